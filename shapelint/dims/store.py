@@ -1,0 +1,224 @@
+"""Facts in solved form: what each eliminated symbol equals, and the range of each form."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from math import inf
+
+from .poly import (
+    OPERATIONS,
+    Atom,
+    Opaque,
+    Poly,
+    Size,
+    cancel,
+    divide_term,
+    exact_quotient,
+    from_terms,
+    product,
+    substitute,
+    symbols_of,
+    terms_of,
+)
+from .prover import prove_bounds
+from .ranges import ANY, Interval, Range, form_of, narrow
+from .relations import Relation
+from .symbols import Symbol
+
+MAX_REMEMBERED = 512
+
+
+class Contradiction(Exception):
+    """No integers satisfy the facts."""
+
+
+class Store:
+    """`add` is only for a fresh copy: once shared, a store changes nothing but its caches."""
+
+    __slots__ = ("_bounds", "_simplified", "ranges", "values")
+
+    def __init__(self, source: Store | None = None) -> None:
+        self.values: dict[Symbol, Size] = dict(source.values) if source else {}
+        self.ranges: dict[Poly, Range] = dict(source.ranges) if source else {}
+        self._bounds: dict[Poly, Interval] = {}
+        self._simplified: dict[Poly, Size] = {}
+
+    def simplify(self, size: Size) -> Size:
+        if isinstance(size, int) or (not size.depth and self.values.keys().isdisjoint(size.symbols)):
+            return size
+        result = self._simplified.get(size)
+        if result is None:
+            try:
+                result = self._undo_divisions(substitute(size, self._resolve))
+            except ArithmeticError:
+                result = size
+            if len(self._simplified) >= MAX_REMEMBERED:
+                self._simplified.clear()
+            self._simplified[size] = result
+        return result
+
+    def bounds(self, size: Size) -> Interval:
+        """The bounds of a size that is already simplified."""
+        if isinstance(size, int):
+            return size, size
+        result = self._bounds.get(size)
+        if result is None:
+            if len(self._bounds) >= MAX_REMEMBERED:
+                self._bounds.clear()
+            result = self._bounds[size] = prove_bounds(size, self.ranges)
+        return result
+
+    def holds(self, relation: Relation) -> bool | None:
+        size = self.simplify(relation.size)
+        if relation.operator == ">=":
+            low, high = self.bounds(size)
+            return True if low >= 0 else False if high < 0 else None
+        zero = self._is_zero(size)
+        return None if zero is None else zero == (relation.operator == "==")
+
+    def quotient(self, size: Size, divisor: Size) -> Size | None:
+        """`size / divisor` if it is provably whole, for a divisor that is not 0."""
+        exact = exact_quotient(size, divisor)
+        if exact is not None:
+            return exact
+        for multiple, factor in self._divisibilities():
+            times = exact_quotient(size, multiple)
+            if times is not None:
+                exact = exact_quotient(times * factor * (multiple // factor), divisor)
+                if exact is not None:
+                    return exact
+        return None
+
+    def _divisibilities(self) -> Iterator[tuple[Size, Size]]:
+        for form, (low, high, _) in self.ranges.items():
+            if low == high == 0 and isinstance(atom := form.atom, Opaque) and atom.operator == "%":
+                yield atom.left, atom.right
+
+    def _resolve(self, atom: Atom) -> Size:
+        if isinstance(atom, Symbol):
+            return self.values[atom] if atom in self.values else product(atom)
+        left, right = self.simplify(atom.left), self.simplify(atom.right)
+        if atom.operator in ("min", "max"):
+            low, high = self.bounds(self._undo_divisions(left - right))
+            if low >= 0 or high <= 0:
+                return left if (high <= 0) == (atom.operator == "min") else right
+        elif right != 0 and self.ranges and (whole := self.quotient(left, right)) is not None:
+            return whole if atom.operator == "//" else 0
+        elif self.bounds(left)[0] >= 0 and self.ranges and self.bounds(right - left)[0] > 0:
+            return 0 if atom.operator == "//" else left
+        result = OPERATIONS[atom.operator](left, right)
+        if isinstance(result, Poly) and (known := self.ranges.get(result)) and known[0] == known[1]:
+            return int(known[0])
+        return result
+
+    def _undo_divisions(self, size: Size) -> Size:
+        """Turn `h * (d // h)` into `d` wherever `h` is known to divide `d`."""
+        if isinstance(size, int) or not size.depth:
+            return size
+        for multiple, factor in self._divisibilities():
+            spelled_out = factor * (multiple // factor)
+            if spelled_out == 0:
+                continue
+            for term in terms_of(size):
+                if part := divide_term(term, terms_of(spelled_out)[0]):
+                    size = size + from_terms([part]) * (multiple - spelled_out)
+        return size
+
+    def _is_zero(self, size: Size) -> bool | None:
+        size = self._essence(size)
+        if isinstance(size, int):
+            return size == 0
+        scale, form = form_of(size)
+        if size.constant % scale or -size.constant // scale in self.ranges.get(form, ANY)[2]:
+            return False
+        low, high = self.bounds(size)
+        return False if low > 0 or high < 0 else True if low == high else None
+
+    def _essence(self, size: Size) -> Size:
+        """A plainer size that is 0 exactly when this one is."""
+        if isinstance(size, int) or size.constant or (len(size.terms[0][0]) == 1 and not size.depth):
+            return size
+        factor, (rest,) = cancel(size)
+        if self.bounds(factor)[0] > 0:
+            size = rest
+        for atom in size.opaque_terms() if isinstance(size, Poly) else ():
+            if atom.operator == "//" and atom.left - atom.right * product(atom) in (size, -size):
+                return self.simplify(atom.left % atom.right)
+        return size
+
+    def add(self, relation: Relation) -> None:
+        """Record a fact. Raises `Contradiction`, or `ArithmeticError` if it cannot be recorded."""
+        verdict = self.holds(relation)
+        if verdict is False:
+            raise Contradiction
+        size = self.simplify(relation.size)
+        if relation.operator != ">=":
+            size = self._essence(size)
+        if verdict or isinstance(size, int):
+            return
+        scale, form = form_of(size)
+        known = self.ranges.get(form, ANY)
+        root = -size.constant // scale
+        if relation.operator == "==":
+            known = narrow(known, root, root)
+        elif relation.operator == "!=":
+            known = (known[0], known[1], known[2] | {root})
+        else:
+            known = narrow(known, -(size.constant // scale), inf) if scale > 0 else narrow(known, -inf, root)
+        self._restrict(form, known)
+
+    def _restrict(self, form: Poly, known: Range) -> None:
+        low, high = self.bounds(form)
+        least, most, _ = narrow(known, low, high)
+        if least > most:
+            raise Contradiction
+        self._forget()
+        if least == most:
+            self.ranges[form] = (least, most, frozenset())
+            self._solve(form - int(least), form)
+        else:
+            # Bounds that follow from other facts are not stored, which keeps the prover's search short.
+            self.ranges[form] = narrow(known, least if least > low else -inf, most if most < high else inf)
+
+    def _solve(self, zero: Size, form: Poly) -> None:
+        """Use an equation to eliminate its most junior symbol, if one stands alone in it."""
+        solutions: list[tuple[Symbol, Size]] = []
+        for monomial, coefficient in form.terms:
+            unknown = monomial[0]
+            if len(monomial) == 1 and isinstance(unknown, Symbol) and abs(coefficient) == 1:
+                value = product(unknown) - coefficient * zero
+                loses_name = unknown.name is not None and isinstance(value, Poly) and value.is_anonymous
+                if unknown not in symbols_of(value) and not loses_name:
+                    solutions.append((unknown, value))
+        if solutions:
+            del self.ranges[form]
+            self._eliminate(*min(solutions, key=lambda solution: solution[0].seniority))
+
+    def _eliminate(self, unknown: Symbol, value: Size) -> None:
+        def replace(atom: Atom) -> Size:
+            if isinstance(atom, Symbol):
+                return value if atom is unknown else product(atom)
+            return OPERATIONS[atom.operator](substitute(atom.left, replace), substitute(atom.right, replace))
+
+        for other, size in self.values.items():
+            if isinstance(size, Poly) and unknown in size.symbols:
+                self.values[other] = substitute(size, replace)
+        self.values[unknown] = value
+        stale = [(form, self.ranges.pop(form)) for form in list(self.ranges) if unknown in form.symbols]
+        self._forget()
+        if unknown.minimum is not None:
+            self.add(Relation(value - unknown.minimum, ">="))
+        for form, (low, high, excluded) in stale:
+            if low == high:
+                self.add(Relation(form - int(low), "=="))
+                continue
+            if low > -inf:
+                self.add(Relation(form - int(low), ">="))
+            if high < inf:
+                self.add(Relation(int(high) - form, ">="))
+            for hole in sorted(excluded):
+                self.add(Relation(form - hole, "!="))
+
+    def _forget(self) -> None:
+        self._bounds.clear()
+        self._simplified.clear()

@@ -1,0 +1,38 @@
+"""The variables that sizes are made of."""
+
+from enum import Enum
+from itertools import count
+
+
+class Kind(Enum):
+    """Where a symbol came from, which decides what code may demand of it."""
+
+    EXPORTED = "exported"
+    DECLARED = "declared"
+    INFERRED = "inferred"
+    DATA = "data"
+    COUNTER = "counter"
+
+
+_serials = count()
+_AUTHORITY = {Kind.EXPORTED: 2, Kind.DECLARED: 1}
+
+
+class Symbol:
+    """An unknown integer. Symbols are equal by identity and ordered by age."""
+
+    __slots__ = ("key", "kind", "minimum", "name")
+
+    def __init__(self, name: str | None, kind: Kind, minimum: int | None) -> None:
+        self.name = name
+        self.kind = kind
+        self.minimum = minimum
+        self.key = (0, next(_serials))
+
+    @property
+    def seniority(self) -> tuple[bool, int, int]:
+        """Of two symbols that are equal, the more senior one stands for both."""
+        return self.name is not None, _AUTHORITY.get(self.kind, 0), -self.key[1]
+
+    def __repr__(self) -> str:
+        return "?" if self.name is None else self.name
