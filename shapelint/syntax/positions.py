@@ -1,0 +1,97 @@
+"""Finds where IR nodes are in their text.
+
+libcst keeps no positions. Its `PositionProvider` prints the tree again and measures every node, at four times the
+cost of the parse. We print it too, but only count tokens, and only for the nodes that are asked for.
+"""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterable
+from contextlib import AbstractContextManager, nullcontext
+from itertools import accumulate
+from typing import Any, NamedTuple, cast
+
+import libcst as cst
+
+from shapelint.syntax.parse import Parsed
+
+_UNRECORDED = nullcontext()
+
+
+class Span(NamedTuple):
+    """Lines and columns start at 1 and count code points; `end_column` is exclusive."""
+
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+
+
+def locate(parsed: Parsed, ids: Iterable[int]) -> dict[int, Span]:
+    origins = {node: parsed.origins[node] for node in ids}
+    printer = _Printer(parsed.syntax, origins.values())
+    parsed.syntax._codegen(cast(Any, printer))
+    text = "".join(printer.tokens)
+    offsets = [0, *accumulate(map(len, printer.tokens))]
+    line_starts = [0, *(newline.end() for newline in re.finditer("\n", text))]
+
+    def place(offset: int) -> tuple[int, int]:
+        line = bisect_right(line_starts, offset)
+        return line, offset - line_starts[line - 1] + 1
+
+    def span(origin: cst.CSTNode) -> Span:
+        extent = printer.extents[id(origin)]
+        start, end = (offsets[min(token, len(offsets) - 1)] for token in (extent.start, extent.end))
+        return Span(*place(start), *place(start + len(text[start:end].rstrip())))
+
+    return {node: span(origin) for node, origin in origins.items()}
+
+
+class _Extent:
+    """The tokens of one node. As a context, it narrows itself to those printed inside."""
+
+    def __init__(self, tokens: list[str]) -> None:
+        self.tokens = tokens
+        self.start = self.end = 0
+        self.narrowed = False
+
+    def __enter__(self) -> None:
+        self.start = len(self.tokens)
+
+    def __exit__(self, *exception: object) -> None:
+        self.end = len(self.tokens)
+        self.narrowed = True
+
+
+class _Printer:
+    """Stands in for libcst's `CodegenState`."""
+
+    def __init__(self, module: cst.Module, wanted: Iterable[cst.CSTNode]) -> None:
+        self.default_indent = module.default_indent
+        self.default_newline = module.default_newline
+        self.tokens: list[str] = []
+        self.indent_tokens: list[str] = []
+        self.add_token = self.tokens.append
+        self.increase_indent = self.indent_tokens.append
+        self.decrease_indent = self.indent_tokens.pop
+        self.extents = {id(node): _Extent(self.tokens) for node in wanted}
+
+    def add_indent_tokens(self) -> None:
+        self.tokens += self.indent_tokens
+
+    def pop_trailing_newline(self) -> None:
+        """A last newline moves nothing."""
+
+    def before_codegen(self, node: cst.CSTNode) -> None:
+        if id(node) in self.extents:
+            self.extents[id(node)].start = len(self.tokens)
+
+    def after_codegen(self, node: cst.CSTNode) -> None:
+        if id(node) in self.extents and not self.extents[id(node)].narrowed:
+            self.extents[id(node)].end = len(self.tokens)
+
+    def record_syntactic_position(self, node: cst.CSTNode, **ends: object) -> AbstractContextManager[None]:
+        """libcst wraps this around a node without its parentheses, comments and separators."""
+        return self.extents.get(id(node), _UNRECORDED)
