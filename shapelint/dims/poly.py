@@ -72,7 +72,7 @@ class Poly:
             raise TooComplex("the size is too long or too deeply nested")
         self.terms = terms
         self.constant = constant
-        self.symbols = frozenset(symbols)
+        self.symbols: frozenset[Symbol] = frozenset(symbols)
         self.depth: int = depth  # of opaque terms
         self.weight: int = weight  # the number of atoms, nested ones included
         self._hash = hash((terms, constant))

@@ -16,11 +16,12 @@ def prove_bounds(size: Poly, ranges: Mapping[Poly, Range]) -> Interval:
     try:
         scale, form = form_of(size)
         low, high = interval(form, ranges)
-        links = _links(ranges)
-        if form.depth or len(form.terms[0][0]) > 1 or any(form.symbols & link.symbols for link in links):
+        linked = any(len(other.terms) > 1 and not other.symbols.isdisjoint(form.symbols) for other in ranges)
+        if linked or form.depth or len(form.terms[0][0]) > 1:
             least, most = _identity_bounds(form)
             low, high = max(low, least), min(high, most)
             if low < high:
+                links = _links(ranges)
                 low = max(low, _lower_bound(form, links, ranges))
                 high = min(high, -_lower_bound(-form, links, ranges))
         low, high = times(narrow(ranges.get(form, ANY), low, high)[:2], (scale, scale))

@@ -8,7 +8,7 @@ from .relations import Condition, Relation
 from .store import Store
 from .symbols import Symbol
 
-MAX_TRIALS = 3000
+MAX_TRIALS = 1000
 MAX_UNKNOWNS = 40
 
 
@@ -46,23 +46,29 @@ def find_values(symbols: frozenset[Symbol], conditions: Sequence[Condition], sto
         except ZeroDivisionError:
             return False
 
-    def extend(index: int) -> bool:
+    def extend(index: int, floor: float) -> bool:
         nonlocal trials
         if not passes(index):
             return False
         if index == len(free):
             return True
         taken = {values[each] for each in free[:index]}
-        for value in _candidates(*store.bounds(product(free[index])), taken, hints):
+        low, high = store.bounds(product(free[index]))
+        for value in _candidates(max(low, min(floor, high)), high, taken, hints):
             trials += 1
             if trials > MAX_TRIALS:
                 break
             values[free[index]] = value
-            if extend(index + 1):
+            if extend(index + 1, floor):
                 return True
         return False
 
-    return values if extend(0) else None
+    # A size of 1 or 0 looks like a special case, so it is the last resort.
+    for floor in (2, -inf):
+        trials = 0
+        if extend(0, floor):
+            return values
+    return None
 
 
 def _candidates(low: float, high: float, taken: set[int], hints: list[int]) -> list[int]:
@@ -70,7 +76,9 @@ def _candidates(low: float, high: float, taken: set[int], hints: list[int]) -> l
     small = range(start, start + len(taken) + 7)
     derived = [value for other in sorted(taken) for value in (other, 2 * other, other + 1, other - 1)]
     ends = [int(end) for end in (low, high) if abs(end) < inf]
-    ordered = [*[value for value in small if value not in taken], *hints, *derived, 1, 0, *ends, -1, start - 1]
+    fresh = [value for value in small if value not in taken]
+    multiples = [start + -start % hint for hint in hints]
+    ordered = [*fresh, *hints, *multiples, *derived, 1, 0, *ends, -1, start - 1]
     return [value for value in dict.fromkeys(ordered) if low <= value <= high]
 
 

@@ -81,18 +81,19 @@ class Store:
         exact = exact_quotient(size, divisor)
         if exact is not None:
             return exact
-        for multiple, factor in self._divisibilities():
+        for multiple, factor, floor in self._divisibilities():
             times = exact_quotient(size, multiple)
             if times is not None:
-                exact = exact_quotient(times * factor * (multiple // factor), divisor)
+                exact = exact_quotient(times * factor * floor, divisor)
                 if exact is not None:
                     return exact
         return None
 
-    def _divisibilities(self) -> Iterator[tuple[Size, Size]]:
+    def _divisibilities(self) -> Iterator[tuple[Size, Size, Size]]:
+        """Each known multiple with its two factors: `n % 4 == 1` gives `n-1`, 4 and `n//4`."""
         for form, (low, high, _) in self.ranges.items():
-            if low == high == 0 and isinstance(atom := form.atom, Opaque) and atom.operator == "%":
-                yield atom.left, atom.right
+            if low == high and isinstance(atom := form.atom, Opaque) and atom.operator == "%":
+                yield atom.left - int(low), atom.right, atom.left // atom.right
 
     def _resolve(self, atom: Atom) -> Size:
         if isinstance(atom, Symbol):
@@ -115,8 +116,8 @@ class Store:
         """Turn `h * (d // h)` into `d` wherever `h` is known to divide `d`."""
         if isinstance(size, int) or not size.depth:
             return size
-        for multiple, factor in self._divisibilities():
-            spelled_out = factor * (multiple // factor)
+        for multiple, factor, floor in self._divisibilities():
+            spelled_out = factor * floor
             if spelled_out == 0:
                 continue
             for term in terms_of(size):
@@ -179,6 +180,24 @@ class Store:
         else:
             # Bounds that follow from other facts are not stored, which keeps the prover's search short.
             self.ranges[form] = narrow(known, least if least > low else -inf, most if most < high else inf)
+        if isinstance(atom := form.atom, Opaque):
+            for consequence in self._consequences(atom, least, most):
+                self.add(Relation(consequence, ">="))
+
+    def _consequences(self, atom: Opaque, low: float, high: float) -> Iterator[Size]:
+        """Sizes that are at least 0 because an opaque term lies between two bounds."""
+        left, right = atom.left, atom.right
+        if atom.operator == "min" and low > -inf:
+            yield from (left - int(low), right - int(low))
+        elif atom.operator == "max" and high < inf:
+            yield from (int(high) - left, int(high) - right)
+        elif atom.operator == "//" and isinstance(right, int):
+            if low > -inf:
+                yield left - right * int(low)
+            if high < inf:
+                yield right * (int(high) + 1) - 1 - left
+        elif atom.operator == "%" and low == high == 0 and min(self.bounds(left)[0], self.bounds(right)[0]) > 0:
+            yield left // right - 1
 
     def _solve(self, zero: Size, form: Poly) -> None:
         """Use an equation to eliminate its most junior symbol, if one stands alone in it."""
