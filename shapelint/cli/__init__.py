@@ -1,0 +1,38 @@
+"""The command line. It reads options and writes reports; the work is done elsewhere."""
+
+from __future__ import annotations
+
+import gc
+import os
+import sys
+
+from shapelint.errors import ShapelintError
+
+_NOT_CHECK = ("check", "shapes", "explain", "-h", "--help", "-V", "--version")
+
+
+def main() -> None:
+    gc.freeze()  # what is loaded by now lives until exit, so the collector need not visit it
+    sys.exit(run(sys.argv[1:]))
+
+
+def run(arguments: list[str]) -> int:
+    """Run a command line, and give its exit status."""
+    try:
+        from shapelint.cli.commands import app
+
+        named = bool(arguments) and arguments[0] in _NOT_CHECK
+        app(arguments if named else ["check", *arguments], prog_name="shapelint")
+    except SystemExit as stop:
+        return int(stop.code or 0)
+    except KeyboardInterrupt:
+        return 130
+    except Exception as error:
+        if os.environ.get("SHAPELINT_TRACEBACK"):
+            raise
+        from shapelint.cli.terminal import complain
+
+        internal = f"internal error: {error!r}; set SHAPELINT_TRACEBACK=1 to see where"
+        complain("error", str(error) if isinstance(error, ShapelintError) else internal)
+        return 2
+    return 0

@@ -1,0 +1,91 @@
+"""Where output goes: colour, width, a closed pipe and the progress bar."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import sys
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from typing import TYPE_CHECKING, TextIO
+
+from shapelint.errors import ShapelintError
+from shapelint.report.formats import styled
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
+
+DEFAULT_WIDTH = 120
+_PATIENCE = 0.7  # seconds before a run shows its progress
+
+
+class Destination:
+    """Standard output, or the file at `path`."""
+
+    def __init__(self, path: str | None = None, color: str = "auto") -> None:
+        self._path = None if path == "-" else path
+        self.width = DEFAULT_WIDTH if self._path else max(shutil.get_terminal_size((DEFAULT_WIDTH, 0)).columns, 40)
+        self.colour = color == "always" or (color == "auto" and not self._path and _takes_colour(sys.stdout))
+
+    def write_lines(self, lines: Iterable[styled.Line]) -> None:
+        self.write(styled.as_coloured(lines) if self.colour else styled.as_plain(lines))
+
+    def write(self, text: str) -> None:
+        try:
+            if self._path:
+                os.makedirs(os.path.dirname(os.path.abspath(self._path)), exist_ok=True)
+                with open(self._path, "w", encoding="utf-8", errors="backslashreplace") as file:
+                    file.write(text)
+            else:
+                encoding = sys.stdout.encoding
+                print(text.encode(encoding, "backslashreplace").decode(encoding), end="", flush=True)
+        except OSError as error:
+            if not self._path:  # or Python would fail again as it flushes on exit
+                os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            if not isinstance(error, BrokenPipeError):
+                raise ShapelintError(f"cannot write to {self._path or 'standard output'}: {error.strerror}") from None
+
+
+def complain(level: str, message: str) -> None:
+    line = [(level, styled.LEVEL_STYLES[level]), (f": {message}", "")]
+    sys.stderr.write(styled.as_coloured([line]) if _takes_colour(sys.stderr) else styled.as_plain([line]))
+
+
+def _takes_colour(stream: TextIO) -> bool:
+    if os.environ.get("NO_COLOR"):
+        return False
+    return bool(os.environ.get("FORCE_COLOR")) or _is_terminal(stream)
+
+
+def _is_terminal(stream: TextIO) -> bool:
+    return stream.isatty() and os.environ.get("TERM") != "dumb"
+
+
+@contextmanager
+def progress() -> Iterator[Callable[[int, int], None] | None]:
+    """A callback for files done and files in all. It draws a bar on a terminal once the run proves long."""
+    start = time.monotonic()
+    due = start + _PATIENCE
+    bar: Progress | None = None
+
+    def advance(done: int, total: int) -> None:
+        nonlocal bar, due
+        if time.monotonic() >= due:
+            bar = bar or cleanup.enter_context(_new_bar())
+            bar.update(bar.task_ids[0], completed=done, total=total, refresh=True)
+            due = time.monotonic() + 0.1
+
+    with ExitStack() as cleanup:
+        yield advance if _is_terminal(sys.stderr) else None
+
+
+def _new_bar() -> Progress:
+    from rich.console import Console
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress
+
+    # No refresh thread: worker processes may still be forked.
+    columns = "Checking", BarColumn(), MofNCompleteColumn(), "files"
+    bar = Progress(*columns, console=Console(stderr=True), transient=True, auto_refresh=False, redirect_stdout=False)
+    bar.add_task("", total=None)
+    return bar

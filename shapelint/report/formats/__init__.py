@@ -1,0 +1,1 @@
+"""One renderer for each output format. Each turns a Report into text, and nothing more."""

@@ -1,0 +1,38 @@
+"""From what each file's analysis found to one finding for each fault, in files that the user asked about."""
+
+from __future__ import annotations
+
+from collections.abc import Container, Iterable
+
+from msgspec.structs import replace
+
+from shapelint.report.finding import Finding, Location, Related
+from shapelint.report.report import reading_order
+
+
+def merge(findings: Iterable[Finding], checked: Container[str]) -> list[Finding]:
+    shortest: dict[tuple[Location, str], Finding] = {}
+    for finding in sorted((_moved_into(checked, finding) for finding in findings), key=_order):
+        shortest.setdefault((finding.location, finding.rule), finding)
+    return list(shortest.values())
+
+
+def _order(finding: Finding) -> tuple[object, ...]:
+    calls = [reading_order(call) for call in finding.calls]
+    return reading_order(finding.location), finding.rule, finding.severity, len(calls), calls, finding.message
+
+
+def _moved_into(checked: Container[str], finding: Finding) -> Finding:
+    """A finding in a file that is not being checked is reported at the innermost call in one that is."""
+    if finding.location.path in checked:
+        return finding
+    depth = max(index for index, call in enumerate(finding.calls) if call.path in checked)
+    origin = Related(finding.location, finding.label or "the operation is here")
+    between = (Related(call, "called from here") for call in reversed(finding.calls[depth + 1 :]))
+    return replace(
+        finding,
+        location=finding.calls[depth],
+        label="inside this call",
+        notes=(origin, *finding.notes, *between),
+        calls=finding.calls[:depth],
+    )
