@@ -49,6 +49,17 @@ def locate(parsed: Parsed, ids: Iterable[int]) -> dict[int, Span]:
     return {node: span(origin) for node, origin in origins.items()}
 
 
+def _codegen(self: cst.CSTNode, state: Any, **options: Any) -> None:
+    state.before_codegen(self)
+    type(self)._codegen_impl(self, state, **options)
+    state.after_codegen(self)
+
+
+# libcst's own version does the same through a bound method, which recurses in C. Python 3.12 caps that at a few hundred
+# levels whatever the recursion limit, and a long sum or `elif` chain has more.
+cst.CSTNode._codegen = _codegen  # type: ignore[method-assign]
+
+
 class _Extent:
     """The tokens of one node. As a context, it narrows itself to those printed inside."""
 

@@ -1,0 +1,141 @@
+"""Finds the file that an import names. Where two files could be meant, neither is: a wrong module gives wrong shapes."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from os.path import basename, dirname, join
+
+from shapelint.interpreter.contract import Unit
+from shapelint.project.disk import FOLDER, MODULE, PACKAGE
+from shapelint.syntax import ir
+
+_PRELOADED = frozenset({"abc", "builtins", "codecs", "io", "itertools", "math", "os", "site", "stat", "sys", "time"})
+
+
+class ProjectImporter:
+    """The imports of one analysis. It sees the file system only through `probe` and `load`."""
+
+    def __init__(
+        self, entry: Unit, src: Sequence[str], probe: Callable[[str], str], load: Callable[[str], Unit | None]
+    ) -> None:
+        self._entry_folder = dirname(entry.path)
+        imports_relatively = any(type(node) is ir.Import and node.level for node in entry.tree.body)
+        self._script_folder = None if imports_relatively else self._entry_folder
+        self._src = src
+        self._probe = probe
+        self._load = load
+        self._units: dict[str, Unit | None] = {entry.path: entry}
+        self._portions: dict[Unit, list[str]] = {}  # the folders of each namespace package
+        self._resolved: dict[tuple[Unit, str, int], Unit | None] = {}
+
+    def resolve(self, importer: Unit, module: str, level: int) -> Unit | None:
+        key = importer, module, level
+        if key not in self._resolved:
+            names = module.split(".") if module else []
+            unit = self._enclosing(importer, level) if level else self._top_level(importer, names.pop(0))
+            for name in names:
+                unit = unit and self.submodule(unit, name)
+            self._resolved[key] = unit
+        return self._resolved[key]
+
+    def submodule(self, package: Unit, name: str) -> Unit | None:
+        if not name.isidentifier():
+            return None
+        if basename(package.path) == "__init__.py":
+            return self._find([dirname(package.path)], name)
+        return self._find(self._portions.get(package, ()), name)
+
+    def name_of(self, unit: Unit) -> str:
+        stem = unit.path if unit in self._portions else os.path.splitext(unit.path)[0]
+        name = os.path.relpath(stem, self._home(dirname(stem))).replace(os.sep, ".")
+        return name.removesuffix(".__init__")
+
+    def _enclosing(self, importer: Unit, level: int) -> Unit | None:
+        """The package that the dots of a relative import name."""
+        folder = importer.path
+        for _ in range(level):
+            folder = dirname(folder)
+        if self._probe(folder) == PACKAGE:
+            return self._unit(join(folder, "__init__.py"))
+        root = self._root_above(folder)
+        others = [join(other, os.path.relpath(folder, root)) for other in self._src] if root else []
+        return self._namespace([folder, *(other for other in others if self._probe(other) == FOLDER)])
+
+    def _top_level(self, importer: Unit, name: str) -> Unit | None:
+        folder = dirname(importer.path)
+        home = self._home(folder)
+        if home == folder and self._probe(join(home, name)) in (PACKAGE, MODULE):
+            # Python looks beside a script first, but not for the modules that are built in or loaded at its start.
+            found = None if name in _PRELOADED else self._find([home], name)
+        elif name in sys.stdlib_module_names:
+            found = None
+        elif _contains(join(home, name), folder) and self._probe(join(home, name)) == PACKAGE:
+            found = self._find([home], name)
+        else:
+            found = self._find([*self._src, home], name, must_be_unique=home not in self._src)
+        # `import numpy` in a file `numpy.py` means the library.
+        return None if found is importer and basename(importer.path) != "__init__.py" else found
+
+    def _home(self, folder: str) -> str:
+        """The folder on `sys.path` from which the modules in `folder` get their names."""
+        top = self._top_package(folder)
+        if top:
+            return dirname(top)
+        if folder in self._src or folder == self._script_folder:
+            return folder
+        # The folder is a namespace package: it was reached by an import, or its file has relative ones.
+        roots = self._src if folder == self._entry_folder else [*self._src, self._home(self._entry_folder)]
+        above = [root for root in roots if _contains(root, folder)]
+        return max(above, key=len, default=dirname(folder))
+
+    def _top_package(self, folder: str) -> str | None:
+        """The outermost package around `folder`. Below an import root, a folder without `__init__.py` is no gap."""
+        top = None
+        root = self._root_above(folder)
+        for ancestor in _ancestors(folder):
+            if self._probe(ancestor) == PACKAGE:
+                top = ancestor
+            elif not root or not _contains(root, dirname(dirname(ancestor))) or ancestor == self._script_folder:
+                break
+        return top
+
+    def _root_above(self, folder: str) -> str | None:
+        return max((root for root in self._src if _contains(root, dirname(folder))), key=len, default=None)
+
+    def _find(self, folders: Iterable[str], name: str, *, must_be_unique: bool = False) -> Unit | None:
+        """As on `sys.path`: the first package or module wins, and plain folders make a namespace package."""
+        files, portions = [], []
+        for folder in dict.fromkeys(folders):
+            stem = join(folder, name)
+            kind = self._probe(stem)
+            if kind == FOLDER:
+                portions.append(stem)
+            elif kind:
+                files.append(join(stem, "__init__.py") if kind == PACKAGE else stem + ".py")
+        if files:
+            return None if must_be_unique and len(files) > 1 else self._unit(files[0])
+        return self._namespace(portions) if portions else None
+
+    def _unit(self, path: str) -> Unit | None:
+        if path not in self._units:
+            self._units[path] = self._load(path)
+        return self._units[path]
+
+    def _namespace(self, portions: list[str]) -> Unit | None:
+        key = os.pathsep.join(sorted(set(portions)))
+        if key not in self._units:
+            unit = self._units[key] = Unit(portions[0], ir.Module([], ir.Names({}, set(), {}), set(), set(), set()))
+            self._portions[unit] = portions
+        return self._units[key]
+
+
+def _ancestors(folder: str) -> Iterator[str]:
+    while folder != dirname(folder):
+        yield folder
+        folder = dirname(folder)
+
+
+def _contains(folder: str, path: str) -> bool:
+    return join(path, "").startswith(join(folder, ""))

@@ -1,0 +1,94 @@
+"""Turns files into units, parsing only what no process has lowered before."""
+
+from __future__ import annotations
+
+import contextlib
+from collections import OrderedDict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import msgspec
+
+from shapelint.interpreter.contract import Unit
+from shapelint.project.sources import Source
+from shapelint.project.stores import Trees
+from shapelint.report.finding import Location
+from shapelint.syntax import ir
+from shapelint.syntax.errors import InvalidSource, Refused
+
+if TYPE_CHECKING:
+    from shapelint.syntax.parse import Parsed
+
+MAX_CHARACTERS_KEPT = 2_000_000  # of the code whose trees a process keeps decoded
+
+
+class Crashed(Refused):
+    """The parser broke down. Unlike a refusal, that may not happen again."""
+
+
+@dataclass(eq=False)
+class Module:
+    source: Source
+    digest: str
+    documentation: bool
+    unit: Unit
+    parsed: Parsed | None  # kept while the file is analysed, to spare a second parse if something is reported
+
+    def locate(self, ids: Iterable[int]) -> dict[int, Location]:
+        from shapelint.syntax.parse import parse
+        from shapelint.syntax.positions import locate
+
+        parsed = self.parsed or parse(self.source.code, documentation=self.documentation)
+        return {node: self.source.location(*span) for node, span in locate(parsed, ids).items()}
+
+
+class Modules:
+    def __init__(self, trees: Trees) -> None:
+        self._trees = trees
+        self._decoder = msgspec.msgpack.Decoder(ir.Module)
+        self._recent: OrderedDict[tuple[str, bool], Module] = OrderedDict()
+        self._characters = 0
+
+    def recent(self, path: str, *, documentation: bool) -> Module | None:
+        key = path, documentation
+        if key in self._recent:
+            self._recent.move_to_end(key)
+        return self._recent.get(key)
+
+    def load(self, source: Source, digest: str, *, documentation: bool) -> Module:
+        """A file, given the digest of its bytes. Raises InvalidSource or Refused."""
+        key = f"tree {digest} {documentation} {source.places is None}"
+        if encoded := self._trees.get(key):
+            with contextlib.suppress(RecursionError):
+                tree = self._decoder.decode(encoded)
+                return self._keep(Module(source, digest, documentation, Unit(source.path, tree), None))
+        encoded = b""
+        try:
+            module = lower(source, digest, documentation=documentation)
+            with contextlib.suppress(RecursionError):  # msgspec cannot follow the longest chains
+                encoded = msgspec.msgpack.encode(module.unit.tree)
+        finally:
+            self._trees.put(key, encoded)
+        return self._keep(module)
+
+    def _keep(self, module: Module) -> Module:
+        self._recent[module.source.path, module.documentation] = module
+        self._characters += len(module.source.code)
+        while self._characters > MAX_CHARACTERS_KEPT:
+            self._characters -= len(self._recent.popitem(last=False)[1].source.code)
+        return module
+
+
+def lower(source: Source, digest: str, *, documentation: bool) -> Module:
+    from shapelint.syntax.parse import parse
+
+    try:
+        parsed = parse(source.code, documentation=documentation)
+    except (InvalidSource, Refused):
+        raise
+    except RecursionError:
+        raise Refused("it is nested too deeply") from None
+    except BaseException as error:  # a panic of the native parser is not an Exception
+        raise Crashed(f"the parser failed on it: {error!r}") from None
+    return Module(source, digest, documentation, Unit(source.path, parsed.tree), parsed)

@@ -1,0 +1,94 @@
+"""What is kept between files and between runs: encoded trees, and each file's result with all that it read."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+from typing import Protocol
+
+import msgspec
+
+from shapelint.project.cache import Cache
+from shapelint.project.disk import Disk, Reads
+from shapelint.project.jobs import FileResult, Job
+
+MAX_TREE_BYTES_IN_MEMORY = 32_000_000
+
+
+class Outcome(msgspec.Struct, array_like=True):
+    result: FileResult
+    reads: Reads | None = None  # None if the result must not be cached: another run could give a different one
+
+
+class Trees(Protocol):
+    """Encoded trees by key. Each miss is followed by a `put`, of nothing if the file gave no tree."""
+
+    def get(self, key: str) -> bytes | None: ...
+
+    def put(self, key: str, tree: bytes) -> None: ...
+
+
+class TreeStore:
+    """Trees in the cache, or without one the latest trees in memory."""
+
+    def __init__(self, cache: Cache | None) -> None:
+        self._cache = cache
+        self._memory: dict[str, bytes] = {}
+        self._size = 0
+
+    def get(self, key: str) -> bytes | None:
+        return self._cache.get(key) if self._cache else self._memory.get(key)
+
+    def put(self, key: str, tree: bytes) -> None:
+        if not tree or key in self._memory:
+            return
+        if self._cache:
+            self._cache.put(key, tree)
+            return
+        self._memory[key] = tree
+        self._size += len(tree)
+        while self._size > MAX_TREE_BYTES_IN_MEMORY:
+            self._size -= len(self._memory.pop(next(iter(self._memory))))
+
+
+class ResultStore:
+    """One cache entry for each folder and set of settings, so that a run reads and writes only what concerns it."""
+
+    def __init__(self, cache: Cache | None, *, shapes: bool) -> None:
+        self._cache = cache
+        self._shapes = shapes
+        self._disk = Disk()
+        self._entries: dict[str, dict[str, msgspec.Raw]] = {}
+        self._changed: set[str] = set()
+        self._outcomes = msgspec.msgpack.Decoder(Outcome)
+
+    def get(self, job: Job) -> FileResult | None:
+        if self._cache is None or job.text is not None:
+            return None
+        name = self._entry_name(job)
+        if name not in self._entries:
+            data = self._cache.get(name)
+            self._entries[name] = msgspec.msgpack.decode(data, type=dict[str, msgspec.Raw]) if data else {}
+        if (encoded := self._entries[name].get(job.path)) is None:
+            return None
+        outcome = self._outcomes.decode(encoded)
+        return outcome.result if outcome.reads and self._disk.agrees_with(outcome.reads) else None
+
+    def put(self, job: Job, outcome: Outcome) -> None:
+        if self._cache is None or job.text is not None or outcome.reads is None:
+            return
+        name = self._entry_name(job)
+        # msgpack holds neither a path that is not valid text nor an enormous size.
+        with contextlib.suppress(UnicodeError, OverflowError):
+            self._entries.setdefault(name, {})[job.path] = msgspec.Raw(msgspec.msgpack.encode(outcome))
+            self._changed.add(name)
+
+    def save(self) -> None:
+        if self._cache:
+            for name in self._changed:
+                current = {path: encoded for path, encoded in self._entries[name].items() if os.path.exists(path)}
+                self._cache.put(name, msgspec.msgpack.encode(current))
+            self._cache.prune()
+
+    def _entry_name(self, job: Job) -> str:
+        return repr((os.path.dirname(job.path), job.src, job.opt_in_rules, job.padded_dims, self._shapes))
