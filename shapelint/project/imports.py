@@ -1,4 +1,4 @@
-"""Finds the file that an import names. Where two files could be meant, neither is: a wrong module gives wrong shapes."""
+"""Finds the file that an import names. If two could be meant, neither is: a wrong module gives wrong shapes."""
 
 from __future__ import annotations
 

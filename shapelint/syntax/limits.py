@@ -18,7 +18,7 @@ _FIELD = re.compile(r"\{[^{}]*\}")
 _BRANCH = re.compile(r"^([ \t]*+)(if|elif|match|case)\b", re.MULTILINE)
 _LONG_OPERATORS = (b"**", b"//", b"and ", b"or ", b"if ", b"not ", b"await ", b"lambda")
 _PUNCTUATION = b"([{)]},;\n+-*/%@&|^~<>."
-_SKELETON = bytes.maketrans(_PUNCTUATION, b"((())),,\n++++++++++++")
+_SKELETON = bytes.maketrans(_PUNCTUATION, b"((())),,\n".ljust(len(_PUNCTUATION), b"+"))
 _REST = bytes(set(range(256)) - set(_PUNCTUATION))
 _OPEN, _CLOSE, _OPERATOR, _COMMA = b"()+,"
 

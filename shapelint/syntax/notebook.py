@@ -55,7 +55,7 @@ def cell_text(document: str, cell: int) -> str:
 
 
 def join_cells(document: str) -> tuple[str, list[tuple[int, int]]]:
-    """The module, and for each of its lines the cell and the line in that cell. Cells in other languages are left out."""
+    """The module, and for each of its lines the cell and the line in that cell. Other languages are left out."""
     notebook = _decode(document)
     if not _is_python(notebook.metadata, ("language_info", "name"), ("kernelspec", "language")):
         return "", []
