@@ -1,0 +1,45 @@
+import ast
+import inspect
+
+import libcst as cst
+import pytest
+
+from shapelint.syntax import statements
+from shapelint.syntax.parse import parse
+from shapelint.syntax.positions import locate
+
+
+def spans(text, *kinds):
+    parsed = parse(text)
+    ids = [node for node, origin in enumerate(parsed.origins) if isinstance(origin, kinds)]
+    return set(locate(parsed, ids).values())
+
+
+@pytest.mark.parametrize(
+    ("text", "kind", "covered"),
+    [
+        ("x = ( (a + b) )  # c", cst.BinaryOperation, "a + b"),
+        ("x = ((a) @ (b))", cst.BinaryOperation, "(a) @ (b)"),
+        ("if é:\n\tx = '😀', (f( é ))", cst.Call, "f( é )"),
+        ("x = f'{a[0]}'", cst.Subscript, "a[0]"),
+        ("x += 1 ; y = 2", cst.AugAssign, "x += 1"),
+        ("# c\n@1\ndef name(): pass", cst.Name, "name"),
+        ("class Name: pass", cst.Name, "Name"),
+        ("x: 'F[A]' = 1", cst.SimpleString, "'F[A]'"),
+        ("\n# shapelint: text\nx", cst.Comment, "# shapelint: text"),
+    ],
+)
+def test_a_span_covers_the_node_and_no_more(text, kind, covered):
+    ((line, column, end_line, end_column),) = spans(text, kind)
+    assert line == end_line
+    assert text.split("\n")[line - 1][column - 1 : end_column - 1] == covered
+
+
+def test_spans_agree_with_python():
+    text = inspect.getsource(statements)
+    expected = {
+        (node.lineno, node.col_offset + 1, node.end_lineno, node.end_col_offset + 1)
+        for node in ast.walk(ast.parse(text))
+        if isinstance(node, ast.Call | ast.BinOp | ast.Subscript | ast.Compare | ast.Return)
+    }
+    assert spans(text, cst.Call, cst.BinaryOperation, cst.Subscript, cst.Comparison, cst.Return) == expected

@@ -1,0 +1,40 @@
+import pytest
+
+from shapelint.syntax.errors import Refused
+from shapelint.syntax.limits import check_limits
+
+REFUSED = {
+    "sum": ("x = " + "a + " * 20_000 + "a", "chains"),
+    "sum over lines": ("x = (" + "f(a, b) +\n" * 20_000 + "a)", "chains"),
+    "sum with backslashes": ("x = " + "a + \\\n" * 20_000 + "a", "chains"),
+    "sum in an f-string": ("x = f'{" + "a + " * 20_000 + "a}'", "chains"),
+    "sums within sums": ("x = " + "(" * 10 + ("a" + " + a" * 1000 + ") + ") * 10 + "a", "chains"),
+    "unclosed sum": ("x = (" + "a + " * 20_000 + "f(", "chains"),
+    "keywords": ("x = " + "a or " * 20_000 + "a", "chains"),
+    "calls": ("x = f" + "()" * 20_000, "chains"),
+    "adjacent strings": ("x = " + "'a' " * 20_000, "chains"),
+    "brackets": ("x = " + "[" * 5000 + "]" * 5000, "nest"),
+    "elifs": ("if a: b\n" + "elif a:\n if b: c\n" * 5000, "branches"),
+    "literal": ("x = [" + "1," * 400_000 + "]", "commas"),
+    "file": ("#" * 3_000_000, "characters"),
+}
+ACCEPTED = {
+    "sum": "x = " + "a + " * 2500 + "a",
+    "elifs": "if a: b\n" + "elif a: b\n" * 1500,
+    "many short ifs": "if a: b\nelif a: b\n" * 5000,
+    "literal": "x = [" + "-1," * 100_000 + "]",
+    "many statements": "x = a.b(c) + d\n" * 10_000,
+    "operators in strings and comments": f"x = '''{'(+' * 9000}''' # {'(+' * 9000}",
+}
+
+
+@pytest.mark.parametrize("name", REFUSED)
+def test_code_past_a_limit_is_refused_with_the_reason(name):
+    text, reason = REFUSED[name]
+    with pytest.raises(Refused, match=reason):
+        check_limits(text)
+
+
+@pytest.mark.parametrize("name", ACCEPTED)
+def test_code_within_the_limits_passes(name):
+    assert check_limits(ACCEPTED[name]) is None
