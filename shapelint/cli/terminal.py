@@ -64,12 +64,12 @@ def _is_terminal(stream: TextIO) -> bool:
 
 @contextmanager
 def progress() -> Iterator[Callable[[int, int], None] | None]:
-    """A callback for files done and files in all. It draws a bar on a terminal once the run proves long."""
+    """A callback for the files in all and the files done. It draws a bar on a terminal once the run proves long."""
     start = time.monotonic()
     due = start + _PATIENCE
     bar: Progress | None = None
 
-    def advance(done: int, total: int) -> None:
+    def advance(total: int, done: int) -> None:
         nonlocal bar, due
         if time.monotonic() >= due:
             bar = bar or cleanup.enter_context(_new_bar())

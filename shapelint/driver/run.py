@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from msgspec import Struct
 
@@ -14,7 +15,8 @@ from shapelint.errors import ShapelintError
 from shapelint.project import sources
 from shapelint.project.config import Configuration, Overrides
 from shapelint.project.discovery import Discovery
-from shapelint.project.run import FileResult, Job, analyse_files
+from shapelint.project.jobs import FileResult, Job
+from shapelint.project.run import analyse_files
 from shapelint.report.finding import Finding
 from shapelint.report.merging import merge
 from shapelint.report.report import Report, reading_order
@@ -28,19 +30,19 @@ class Request(Struct, frozen=True):
     force_exclude: bool = False
     cache_dir: str | None = None
     workers: int | None = None
-    on_progress: Callable[[int, int], None] | None = None
+    on_progress: Callable[[int, int], None] | None = None  # takes the files in all and the files done
 
 
 class Sources:
     """The lines of the files in a report, each read once."""
 
     def __init__(self, texts: dict[str, str]) -> None:
-        self.texts = texts
+        self._texts = texts
         self._lines: dict[tuple[str, int | None], Sequence[str]] = {}
 
     def lines(self, path: str, cell: int | None) -> Sequence[str]:
         if (path, cell) not in self._lines:
-            self._lines[path, cell] = sources.source_lines(path, cell, self.texts.get(path))
+            self._lines[path, cell] = sources.source_lines(path, cell, self._texts.get(path))
         return self._lines[path, cell]
 
     def notebook_line(self, path: str, cell: int, line: int) -> int:
@@ -69,11 +71,12 @@ class Run:
         triage = Triage(self._configuration, results)
         found = triage.findings(results) + triage.unused_ignores(analysed, callers.may_need)
 
-        def was_checked(path: str, rule: str) -> bool:
-            settings = self._configuration.for_file(path)
-            return path in analysed and (rule in settings.rules or not narrowed)
-
+        # Entries for a rule that the configuration turns off can go; those that only this run leaves out stay.
         narrowed = self._request.overrides.select is not None or bool(self._request.overrides.ignore)
+
+        def was_checked(path: str, rule: str) -> bool:
+            return path in analysed and (not narrowed or rule in self._configuration.for_file(path).rules)
+
         new = self._apply_baselines(found, was_checked if update_baseline else None)
         checked = set(self._files)
         report.findings = merge(new, checked)
@@ -96,8 +99,9 @@ class Run:
         for path in self._files:
             settings = self._configuration.for_file(path)
             jobs.append(Job(path, settings.src, settings.opt_in_rules, settings.padded_dims, request.text))
+        advance = partial(request.on_progress, len(jobs)) if request.on_progress else None
         return analyse_files(
-            jobs, cache_dir=request.cache_dir, workers=request.workers, shapes=shapes, on_progress=request.on_progress
+            jobs, cache_dir=request.cache_dir, workers=request.workers, shapes=shapes, on_progress=advance
         )
 
     def _report(self, results: list[FileResult]) -> Report:

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Container, Iterable, Sequence
 
 from shapelint.project.config import Configuration
-from shapelint.project.run import FileResult, suppressions_in
+from shapelint.project.jobs import FileResult
+from shapelint.project.run import suppressions_in
 from shapelint.report.finding import Finding
 from shapelint.report.rule import UNUSED_IGNORE
 from shapelint.report.suppressions import FileSuppressions, Ignore

@@ -52,7 +52,7 @@ class Settings:
         """Paths and patterns in `table`, which was read from `source`, are relative to `root`."""
         self.root = root
         self.rules = _selection(table, shown(source), overrides)
-        self.opt_in_rules = self.rules - default_rules()
+        self.opt_in_rules = tuple(sorted(self.rules - default_rules()))
         self.padded_dims = tuple(table.padded_dims)
         self.src = tuple(_within(root, folder) for folder in ([".", "src"] if table.src is None else table.src))
         self.baseline = os.path.abspath(overrides.baseline) if overrides.baseline else None

@@ -69,7 +69,8 @@ def as_rich(line: Line) -> Text:
 
 
 def as_coloured(lines: Iterable[Line]) -> str:
-    if not any(style for line in (lines := list(lines)) for _, style in line):
+    lines = list(lines)
+    if not any(style for line in lines for _, style in line):
         return as_plain(lines)
     from rich.color import ColorSystem
     from rich.style import Style

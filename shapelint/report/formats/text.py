@@ -64,7 +64,7 @@ def _excerpt(lines: Sequence[str], marks: list[Mark], margin: str, width: int) -
     previous = None
     for number in sorted(marks_on):
         if previous is None:
-            yield [gutter]
+            yield [(f"{margin} |", FRAME_STYLE)]
         elif number > previous + 1:
             yield [(f"{margin} :", FRAME_STYLE)]
         previous, line = number, lines[number - 1]

@@ -1,0 +1,69 @@
+"""Rewrite the parts of the docs that come from the product: the table of rules and the README's reports.
+
+Run it with a Python that has shapelint installed.
+"""
+
+import io
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+from rich.console import Console
+from rich.terminal_theme import MONOKAI
+from rich.text import Text
+
+from shapelint.report.rule import all_rules
+
+ROOT = Path(__file__).resolve().parents[1]
+WIDTH = 92
+# rich's own template fetches a web font, which GitHub blocks.
+SVG = """<svg viewBox="0 0 {width} {height}" xmlns="http://www.w3.org/2000/svg">
+<style>
+.{unique_id}-matrix {{ font: {char_height}px/{line_height}px Menlo, "DejaVu Sans Mono", Consolas, monospace; }}
+.{unique_id}-title {{ font: bold 18px sans-serif; }}
+{styles}
+</style>
+<defs>{lines}</defs>
+{chrome}
+<g transform="translate({terminal_x}, {terminal_y})" class="{unique_id}-matrix">{matrix}</g>
+</svg>
+"""
+
+
+def shapelint(*arguments):
+    command = [sys.executable, "-m", "shapelint", *arguments, "fixtures/demo", "--no-cache"]
+    environment = os.environ | {"COLUMNS": str(WIDTH)}
+    done = subprocess.run(command, cwd=ROOT, env=environment, stdout=subprocess.PIPE, text=True)
+    if done.returncode not in (0, 1):
+        sys.exit(done.returncode)
+    return done.stdout
+
+
+def fill(page, name, content):
+    """Replace what stands between `<!-- name -->` and `<!-- /name -->`."""
+    path = ROOT / page
+    block = rf"(?<=<!-- {name} -->\n).*?(?=<!-- /{name} -->)"
+    path.write_text(re.sub(block, lambda _: content, path.read_text("utf-8"), flags=re.DOTALL), "utf-8")
+
+
+def rule_table():
+    rows = ["| Rule | Level | Reports |", "|---|---|---|"]
+    for rule in all_rules().values():
+        level = f"{rule.level}, opt-in" if rule.opt_in else rule.level
+        rows.append(f"| [`{rule.name}`](../rules/pages/{rule.name}.md) | {level} | {rule.summary} |")
+    return "\n".join(rows) + "\n"
+
+
+def picture():
+    console = Console(file=io.StringIO(), record=True, width=WIDTH)
+    console.print(Text.from_ansi(shapelint("check", "--color", "always").rstrip()))
+    return console.export_svg(title="shapelint fixtures/demo", theme=MONOKAI, code_format=SVG, unique_id="report")
+
+
+if __name__ == "__main__":
+    fill("docs/rules.md", "rules", rule_table())
+    fill("README.md", "demo", f"```text\n{shapelint('check', '--format', 'concise')}```\n")
+    fill("docs/getting-started.md", "shapes", f"```text\n{shapelint('shapes')}```\n")
+    (ROOT / "docs/report.svg").write_text(picture(), "utf-8")

@@ -1,0 +1,137 @@
+import os
+
+import pytest
+
+TWO_RULES = "import numpy as np\na = np.ones(3) + np.ones(4)\nb = np.ones(3) @ np.ones(4)\n"
+BROADCAST, CONTRACTION = "broadcast-mismatch", "contraction-mismatch"
+
+
+@pytest.mark.parametrize(
+    ("table", "arguments", "rules"),
+    [
+        ("", [], [BROADCAST, CONTRACTION]),
+        (f'select = ["{BROADCAST}"]', [], [BROADCAST]),
+        (f'select = []\nextend-select = ["{CONTRACTION}"]', [], [CONTRACTION]),
+        (f'select = ["ALL"]\nignore = ["{BROADCAST}"]', [], [CONTRACTION]),
+        (f'ignore = ["{BROADCAST}"]', ["--select", BROADCAST], [BROADCAST]),
+        (f'ignore = ["{BROADCAST}"]', ["--extend-select", BROADCAST], [BROADCAST, CONTRACTION]),
+        (f'ignore = ["{BROADCAST}"]', ["--isolated"], [BROADCAST, CONTRACTION]),
+        ("", ["--ignore", f"{BROADCAST}, {CONTRACTION}"], []),
+        (f'per-file-ignores = {{ "m.py" = ["{BROADCAST}"] }}', [], [CONTRACTION]),
+        (f'per-file-ignores = {{ "pkg/*" = ["{BROADCAST}"] }}', [], [CONTRACTION]),
+        (f'per-file-ignores = {{ "other/*" = ["{BROADCAST}"] }}', [], [BROADCAST, CONTRACTION]),
+        ('per-file-ignores = { "!other/**" = ["ALL"] }', [], []),
+    ],
+)
+def test_rule_selection(project, table, arguments, rules):
+    project.write("pkg/sub/m.py", TWO_RULES)
+    project.write("pyproject.toml", f"[tool.shapelint]\n{table}\n")
+    assert [rule for _, _, rule in project.found(*arguments)] == rules
+
+
+def test_each_file_uses_its_nearest_configuration(project):
+    project.write("shapelint.toml", f'ignore = ["{BROADCAST}"]')
+    project.write("pyproject.toml", "[tool.shapelint]")
+    project.write("own/pyproject.toml", "[tool.shapelint]")
+    project.write("inherits/pyproject.toml", '[project]\ndependencies = ["shapelint"]')
+    for folder in (".", "own", "inherits"):
+        project.write(f"{folder}/m.py", project.FAULT)
+    assert project.flagged() == ["own/m.py"]
+
+
+def test_a_named_configuration_applies_everywhere(project):
+    project.write("ci/lax.toml", 'extend-exclude = ["/a.py"]')
+    project.write("a.py", project.FAULT)
+    project.write("b.py", project.FAULT)
+    assert project.flagged("--config", "ci/lax.toml") == ["b.py"]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("extend_select = []", "unknown key `extend_select`; did you mean `extend-select`?"),
+        ('ignore = ["invalid-axes"]', "unknown rule `invalid-axes`; did you mean `invalid-axis`?"),
+        ('per-file-ignores = { "a.py" = ["zzz"] }', "unknown rule `zzz`"),
+        ('select = "invalid-axis"', "`select`"),
+        ("select = [", "invalid configuration"),
+        ('exclude = ["!"]', "malformed pattern"),
+        ("select = []".encode("utf-16"), "invalid configuration"),
+    ],
+)
+def test_a_bad_configuration_exits_2_and_names_the_file(project, content, message):
+    project.write("m.py", project.CLEAN)
+    project.write("shapelint.toml", content)
+    status, out, err = project.run()
+    assert (status, out) == (2, "")
+    assert err.startswith("error: shapelint.toml: ")
+    assert message in err
+
+
+def test_a_configuration_saved_on_windows_is_read(project):
+    project.write("pyproject.toml", '[tool.shapelint]\r\nextend-exclude = ["données"]\r\n'.encode("utf-8-sig"))
+    project.write("données/m.py", project.FAULT)
+    project.write("m.py", project.FAULT)
+    assert project.flagged() == ["m.py"]
+
+
+@pytest.mark.parametrize(("folder", "table"), [("src", ""), ("lib", 'src = ["lib"]')])
+def test_imports_are_resolved_from_src(project, folder, table):
+    project.write("shapelint.toml", table)
+    project.write(f"{folder}/helper.py", project.HELPER)
+    project.write("scripts/main.py", project.CALLER)
+    assert project.flagged("scripts") == ["scripts/main.py"]
+
+
+def test_per_file_ignores_cover_faults_that_the_file_leads_to(project):
+    project.write("shapelint.toml", '[per-file-ignores]\n"test_*.py" = ["ALL"]')
+    project.write("helper.py", project.HELPER)
+    project.write("test_helper.py", project.CALLER)
+    assert project.found() == project.found("test_helper.py") == []
+
+
+def test_walks_skip_environments_and_what_git_ignores(project):
+    project.write(".gitignore", "build/\n*_gen.py\n!keep_gen.py\n/top.py\n")
+    project.write(".git/info/exclude", "private.py\n")
+    project.write("pkg/.gitignore", "local.py\n!a_gen.py\n")
+    project.write("env/pyvenv.cfg", "")
+    skipped = ["build/m.py", "a_gen.py", "top.py", "pkg/private.py", "pkg/local.py", "env/m.py", ".tox/m.py", "m.txt"]
+    kept = ["keep_gen.py", "local.py", "pkg/a_gen.py", "pkg/top.py"]
+    for name in (*skipped, *kept):
+        project.write(name, project.FAULT)
+    assert project.flagged() == kept
+    assert project.flagged("pkg") == kept[2:]
+    assert project.flagged("build", "top.py") == ["build/m.py", "top.py"]
+
+
+@pytest.mark.parametrize("pattern", ["vendor", "vendor/", "./lib/vendor", "lib/vendor/*", "**/vendor/**"])
+def test_a_named_file_is_excluded_only_when_forced(project, pattern):
+    project.write("shapelint.toml", f'extend-exclude = ["{pattern}"]')
+    project.write("lib/vendor/deep/m.py", project.FAULT)
+    assert project.flagged() == []
+    assert project.flagged("lib/vendor/deep/m.py") == ["lib/vendor/deep/m.py"]
+    assert project.flagged("lib/vendor/deep/m.py", "--force-exclude") == []
+
+
+def test_exclude_replaces_the_defaults(project):
+    project.write("dist/m.py", project.FAULT)
+    project.write("old/m.py", project.FAULT)
+    assert project.flagged() == ["old/m.py"]
+    assert project.flagged("--exclude", "old") == ["dist/m.py"]
+    assert project.flagged("--extend-exclude", "old") == []
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs symbolic links and named pipes")
+def test_links_and_pipes_cause_no_repeat_and_no_hang(project):
+    path = project.write("pkg/m.py", project.FAULT)
+    (project.root / "pkg/loop").symlink_to(project.root)
+    (project.root / "alias.py").symlink_to(path)
+    (project.root / "self.py").symlink_to("self.py")
+    os.mkfifo(project.root / "pipe.py")
+    assert project.found(".", "pkg", "pkg/m.py") == [("pkg/m.py", 2, BROADCAST)]
+    assert project.run("pipe.py").status == 2
+
+
+def test_no_files_is_a_warning(project):
+    status, _, err = project.run()
+    assert status == 0
+    assert "no Python files" in err
