@@ -1,16 +1,16 @@
-"""Patterns in the syntax of .gitignore. pathspec is slow to import, so it waits until there is one to match."""
+"""Patterns in the syntax of .gitignore.
+
+pathspec is slow to import and to match, so it gets only the patterns whose plain text occurs in the path.
+"""
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
-from functools import cached_property
-from typing import TYPE_CHECKING
+from functools import cache
 
 from shapelint.errors import ShapelintError
 from shapelint.report.paths import relative_to, shown
-
-if TYPE_CHECKING:
-    from pathspec import GitIgnoreSpec
 
 
 class Globs:
@@ -18,8 +18,8 @@ class Globs:
 
     def __init__(self, folder: str, patterns: Iterable[str], source: str | None = None) -> None:
         """A malformed pattern is an error if there is a `source` to blame. Otherwise it is dropped, as git drops it."""
-        self.folder = folder
-        self._patterns = [pattern for pattern in patterns if pattern.strip() and not pattern.startswith("#")]
+        self._folder = folder
+        self._patterns = [(_plain_part(line), line) for line in patterns if line.strip() and not line.startswith("#")]
         self._source = source
 
     def __bool__(self) -> bool:
@@ -27,28 +27,41 @@ class Globs:
 
     def verdict(self, path: str, is_folder: bool) -> bool | None:
         """Whether the last pattern that fits this very path takes it in or, with `!`, leaves it out."""
-        relative = relative_to(self.folder, path) if self._patterns else None
-        return self._spec.check_file(relative + "/" * is_folder).include if relative else None
+        relative = relative_to(self._folder, path)
+        return self._verdict(relative, is_folder) if relative else None
 
     def cover(self, path: str, is_folder: bool = False) -> bool:
         """Whether the patterns take in a path or a folder that it lies in."""
-        relative = relative_to(self.folder, path) if self._patterns else None
+        relative = relative_to(self._folder, path)
         if not relative:
             return False
-        folders = (relative[: end + 1] for end, character in enumerate(relative) if character == "/")
-        return any(map(self._spec.match_file, (*folders, relative + "/" * is_folder)))
+        folders = (relative[:end] for end, character in enumerate(relative) if character == "/")
+        return any(self._verdict(folder, True) for folder in folders) or bool(self._verdict(relative, is_folder))
 
-    @cached_property
-    def _spec(self) -> GitIgnoreSpec:
-        import re
+    def _verdict(self, relative: str, is_folder: bool) -> bool | None:
+        for plain, pattern in reversed(self._patterns):
+            if plain in relative and (is_folder or not pattern.rstrip().endswith("/")):
+                regex = _compiled(pattern, self._source)
+                # A group marks a fit to a folder above the path. As in git, that was decided at the folder.
+                if regex and (match := regex.search(relative)) and match.lastgroup is None:
+                    return not pattern.startswith("!")
+        return None
 
-        from pathspec import GitIgnoreSpec
 
-        patterns = []
-        for pattern in self._patterns:
-            try:
-                patterns.extend(GitIgnoreSpec.from_lines([pattern]).patterns)
-            except (ValueError, re.error):
-                if self._source:
-                    raise ShapelintError(f"{shown(self._source)}: malformed pattern `{pattern}`") from None
-        return GitIgnoreSpec(patterns)
+def _plain_part(pattern: str) -> str:
+    """Some text that every path which fits the pattern contains."""
+    before_escapes = re.split(r"[\[\\]", pattern.removeprefix("!"))[0]
+    return max(re.split(r"[*?/\s]", before_escapes), key=len)
+
+
+@cache
+def _compiled(pattern: str, source: str | None) -> re.Pattern[str] | None:
+    from pathspec import GitIgnoreSpec
+
+    try:
+        patterns = GitIgnoreSpec.from_lines([re.sub(r"/\s*$", "", pattern)]).patterns
+    except (ValueError, re.error):
+        if source:
+            raise ShapelintError(f"{shown(source)}: malformed pattern `{pattern}`") from None
+        return None
+    return next((compiled.regex for compiled in patterns), None)

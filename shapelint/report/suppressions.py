@@ -14,7 +14,7 @@ from shapelint.report.rule import INVALID_ANNOTATION, UNUSED_IGNORE, all_rules, 
 
 # Without brackets, a reason needs `#` or `--` before it: `ignore invalid-axis` must not silence every rule.
 _GRAMMAR = r"ignore(?P<file>-file)?\s*(?:\[(?P<rules>[^\]]*)\].*|(?:#|--).*)?"
-_USAGE = "write `ignore[rule, ...]`, `ignore`, `ignore-file[rule, ...]` or `ignore-file`"
+_USAGE = "write `ignore[rule, ...]` or `ignore-file[rule, ...]`; other directives need a line of their own"
 
 
 class Comment(Protocol):

@@ -1,6 +1,12 @@
 import os
+import shutil
+import subprocess
+from random import Random
 
 import pytest
+
+from shapelint.project.config import Configuration, Overrides
+from shapelint.project.discovery import Discovery
 
 TWO_RULES = "import numpy as np\na = np.ones(3) + np.ones(4)\nb = np.ones(3) @ np.ones(4)\n"
 BROADCAST, CONTRACTION = "broadcast-mismatch", "contraction-mismatch"
@@ -135,3 +141,21 @@ def test_no_files_is_a_warning(project):
     status, _, err = project.run()
     assert status == 0
     assert "no Python files" in err
+
+
+@pytest.mark.skipif(not shutil.which("git"), reason="needs git")
+def test_walks_agree_with_git_on_random_ignore_files(project):
+    environment = {"PATH": os.environ["PATH"], "HOME": str(project.root)}
+    subprocess.run(["git", "init", "--quiet"], env=environment, check=True)
+    for folder in (".", "a", "b", "a/a", "a/b", "b/a", "a/b/a"):
+        project.write(f"{folder}/x.py", "")
+        project.write(f"{folder}/y.py", "")
+    patterns = ["*", "*/", "*.py", "a", "a/", "/a", "a/*", "a/**", "**/b", "/x.py", "a/b", "[xy].py", "a/**/x.py"]
+    random = Random(0)
+    for _ in range(100):
+        files = [[random.choice(["", "", "!"]) + p for p in random.choices(patterns, k=3)] for _ in range(2)]
+        project.write(".gitignore", "\n".join(files[0]))
+        project.write("a/.gitignore", "\n".join(files[1]))
+        listed = subprocess.check_output(["git", "ls-files", "-o", "--exclude-standard", "*.py"], env=environment)
+        found = Discovery(Configuration(Overrides())).files(["."])
+        assert found == sorted(str(project.root / name) for name in listed.decode().split()), files
