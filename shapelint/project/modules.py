@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import contextlib
 from collections import OrderedDict
-from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 import msgspec
@@ -34,13 +33,18 @@ class Module:
     documentation: bool
     unit: Unit
     parsed: Parsed | None  # kept while the file is analysed, to spare a second parse if something is reported
+    locations: dict[int, Location] = field(default_factory=dict)
 
-    def locate(self, ids: Iterable[int]) -> dict[int, Location]:
-        from shapelint.syntax.parse import parse
-        from shapelint.syntax.positions import locate
+    def locate(self, ids: set[int]) -> dict[int, Location]:
+        if not ids <= self.locations.keys():
+            from shapelint.syntax.parse import parse
+            from shapelint.syntax.positions import locate
 
-        parsed = self.parsed or parse(self.source.code, documentation=self.documentation)
-        return {node: self.source.location(*span) for node, span in locate(parsed, ids).items()}
+            parsed = self.parsed or parse(self.source.code, documentation=self.documentation)
+            # A file that is asked twice is a library of many callers: spare them a parse each.
+            wanted = range(len(parsed.origins)) if self.locations else ids
+            self.locations = {node: self.source.location(*span) for node, span in locate(parsed, wanted).items()}
+        return {node: self.locations[node] for node in ids}
 
 
 class Modules:

@@ -16,6 +16,7 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from multiprocessing.connection import Connection, wait
 
+from shapelint import plugins
 from shapelint.project.checker import Checker
 from shapelint.project.jobs import FileResult, Job
 from shapelint.project.modules import Crashed
@@ -55,6 +56,7 @@ class Pool:
         if multiprocessing.get_start_method() == "fork":  # import once for all, and share the memory
             importlib.import_module("shapelint.syntax.parse")
             importlib.import_module("shapelint.interpreter.analyse")
+            plugins.load("library")
         try:
             for queue in self._queues:
                 self._start(queue)

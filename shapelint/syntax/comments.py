@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 MARKER = "shapelint:"
-_COMMENT = re.compile(rf"#\s*{MARKER}\s*(.*?)\s*$")
+_COMMENT = re.compile(rf"#\s*{MARKER}\s*+((?:.*\S)?)")
 _LAYOUT = frozenset({tokenize.NL, tokenize.INDENT, tokenize.DEDENT, tokenize.ENDMARKER})
 
 

@@ -15,6 +15,7 @@ MAX_CHAIN = 3_000  # operators, attributes and calls in one expression; branches
 
 _STRING_OR_COMMENT = re.compile(f"{STRING}|{COMMENT}")
 _FIELD = re.compile(r"\{[^{}]*\}")
+_LAMBDA = re.compile(r"lambda\b[^:]*+")
 _BRANCH = re.compile(r"^([ \t]*+)(if|elif|match|case)\b", re.MULTILINE)
 _LONG_OPERATORS = (b"**", b"//", b"and ", b"or ", b"if ", b"not ", b"await ", b"lambda")
 _PUNCTUATION = b"([{)]},;\n+-*/%@&|^~<>."
@@ -50,7 +51,8 @@ def _as_code(match: re.Match[str]) -> str:
 
 def _skeleton(code: str) -> bytes:
     """Only the structure: `(` and `)` for any bracket, `+` for any operator, commas and line ends."""
-    data = code.encode("ascii", "ignore").replace(b"\\\n", b" ")
+    code = _LAMBDA.sub(lambda header: header[0].replace(",", ""), code)  # these commas do not end an item
+    data = code.encode("ascii", "ignore").replace(b"\\\n", b" ").replace(b"\t", b" ").replace(b"\n", b" \n")
     for operator in _LONG_OPERATORS:
         data = data.replace(operator, b"+")
     return data.translate(_SKELETON, _REST)

@@ -11,6 +11,7 @@ REFUSED = {
     "sums within sums": ("x = " + "(" * 10 + ("a" + " + a" * 1000 + ") + ") * 10 + "a", "chains"),
     "unclosed sum": ("x = (" + "a + " * 20_000 + "f(", "chains"),
     "keywords": ("x = " + "a or " * 20_000 + "a", "chains"),
+    "lambdas": ("x = " + "lambda a, b: " * 20_000 + "a", "chains"),
     "calls": ("x = f" + "()" * 20_000, "chains"),
     "adjacent strings": ("x = " + "'a' " * 20_000, "chains"),
     "brackets": ("x = " + "[" * 5000 + "]" * 5000, "nest"),
