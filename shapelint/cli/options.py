@@ -33,9 +33,7 @@ _FORMAT = Option("--format", "--output-format", help="The form of the report.")
 
 Paths = Annotated[
     list[str] | None,
-    Argument(
-        metavar="[PATH]...", help="Files and folders, or - for standard input. The default is the current folder."
-    ),
+    Argument(metavar="PATH", help="Files and folders, or - for standard input. The default is the current folder."),
 ]
 CheckAs = Annotated[CheckFormat, _FORMAT]
 ShapesAs = Annotated[ShapesFormat, _FORMAT]
@@ -65,7 +63,7 @@ Jobs = Annotated[
     int | None, Option("--jobs", "-j", min=1, metavar="N", help="Use at most N processes. The default is all cores.")
 ]
 Color = Annotated[When, Option("--color", help="When to use colour.")]
-RuleName = Annotated[str | None, Argument(metavar="[RULE]", help="Without one, list the rules.")]
+RuleName = Annotated[str | None, Argument(metavar="RULE", help="Without one, list the rules.")]
 
 
 def split(values: list[str] | None) -> list[str]:
