@@ -14,6 +14,7 @@ RECURSION_LIMIT = 50_000
 STACK_BYTES = 128 * 2**20  # reserved, not used
 # A tree is a great many small objects and no cycles, so collecting at Python's usual rate is all waste.
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 1_000_000
+_FRAME_SLOTS = 2**17
 _settings_lock = threading.Lock()  # the settings belong to the whole process
 
 
@@ -27,6 +28,10 @@ def run_deep(function: Callable[[], T]) -> T:
             results.append(function())
         except BaseException as error:
             errors.append(error)
+
+    # CPython maps memory for frames in chunks of 16 kB, and unmaps one each time that recursion leaves it. One huge
+    # frame makes it map a chunk with as much room again, which all the frames below then share.
+    call.__code__ = call.__code__.replace(co_stacksize=_FRAME_SLOTS)
 
     with _settings_lock:
         limit, thresholds, stack = sys.getrecursionlimit(), gc.get_threshold(), threading.stack_size(STACK_BYTES)

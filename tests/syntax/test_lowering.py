@@ -117,9 +117,17 @@ def test_bindings_are_counted():
                 late = 1
             late = 0
     """)
-    assert tree.names.bound == dict(
-        once=1, twice=2, declared=1, looped=2, walrus=2, inner=2, augmented=2, f=1, shared=2
-    )
+    assert tree.names.bound == {
+        "once": 1,
+        "twice": 2,
+        "declared": 1,
+        "looped": 2,
+        "walrus": 2,
+        "inner": 2,
+        "augmented": 2,
+        "f": 1,
+        "shared": 2,
+    }
     assert tree.body[-1].names.bound == {"parameter": 1, "g": 1, "late": 3}
     assert tree.body[-1].names.outer == {"shared": "global"}
 
