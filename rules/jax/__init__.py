@@ -1,0 +1,1 @@
+"""What JAX has beyond the models that it shares with NumPy."""

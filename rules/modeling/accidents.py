@@ -1,0 +1,80 @@
+"""Broadcasts that run and are very probably wrong."""
+
+from __future__ import annotations
+
+from msgspec import Struct
+
+from shapelint.interpreter.axes import Dim, Shape, show
+from shapelint.interpreter.values import Array
+from shapelint.syntax import ir
+
+from .op import Op
+from .provenance import Added, Reduced
+
+
+def check(op: Op, a: Array, b: Array) -> None:
+    """Look at the operands of a binary operation, which are known to broadcast."""
+    if len(a.axes) != len(b.axes) and a.axes and b.axes and a.has_rank and b.has_rank:
+        short, long = (a.shape, b.shape) if a.ndim < b.ndim else (b.shape, a.shape)
+        _column_with_vector(op, long, short)
+        _lost_keepdims(op, long, short, operand=0 if a.ndim < b.ndim else 1)
+
+
+def _column_with_vector(op: Op, column: Shape, vector: Shape) -> None:
+    if len(column) != 2 or column[1].size != 1 or vector[0].size in (0, 1) or not op.holds(column[0], "eq", vector[0]):
+        return
+    note = column[1].note
+    if not (isinstance(note, Added) and note.is_meant_here(op.m)):
+        op.warn(
+            "silent-broadcast",
+            f"{show(column)} with {show(vector)} broadcasts to {show((vector[0], vector[0]))}",
+            label="a column meets a vector of the same length",
+            help="drop the column's last axis with [:, 0], or index the vector with [None, :] if all pairs are meant",
+        )
+        op.suspect = op.m.site(op.node)
+
+
+def _lost_keepdims(op: Op, whole: Shape, reduced: Shape, operand: int) -> None:
+    for dim, opposite in zip(reduced[::-1], whole[::-1], strict=False):
+        note = dim.note
+        if not isinstance(note, Reduced) or note.rank != len(reduced) or 1 in (dim.size, opposite.size):
+            continue
+        # The axis that it stands for is there, elsewhere, and has not already been given its share.
+        home = [axis for axis in whole if axis.root is dim.root and axis.note is not note]
+        if (
+            home
+            and opposite.root is not dim.root
+            and _is_among(opposite, note.dropped)
+            and not _used_twice(op, operand)
+        ):
+            op.warn(
+                "silent-broadcast",
+                f"the reduced {show(reduced)} lines up with the wrong axis of {show(whole)}",
+                label="this runs only if the two axes have one size",
+                help=f"pass keepdims=True to get {note.kept}",
+            )
+            op.suspect = op.m.site(op.node)
+            return
+
+
+def _is_among(dim: Dim, dims: Shape) -> bool:
+    return any(each.root is dim.root for each in dims)
+
+
+def _used_twice(op: Op, operand: int) -> bool:
+    """Whether the statement applies one vector to rows and to columns, as in `a / d / d[:, None]`."""
+    if not isinstance(op.node, ir.Binary):
+        return False
+    names = set(_names((op.node.left, op.node.right)[operand], subscripted=False))
+    return not names.isdisjoint(_names(op.m.frame.statement, subscripted=True))
+
+
+def _names(node: object, subscripted: bool) -> list[str]:
+    if isinstance(node, ir.Subscript) and subscripted:
+        return _names(node.value, subscripted=False)
+    if isinstance(node, ir.Name):
+        return [] if subscripted else [node.name]
+    if isinstance(node, ir.Call) and not subscripted:  # `np.sqrt(d)` uses d; `a.sum(1)` does not pass `a` on
+        return _names(node.args, subscripted)
+    parts = [getattr(node, field) for field in node.__struct_fields__] if isinstance(node, Struct) else node
+    return [name for part in parts for name in _names(part, subscripted)] if isinstance(parts, list | tuple) else []

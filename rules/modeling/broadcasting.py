@@ -1,0 +1,98 @@
+"""NumPy's broadcasting rule, for shapes that may be partly unknown."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import zip_longest
+from typing import TYPE_CHECKING, NoReturn
+
+from shapelint.dims import Kind
+from shapelint.interpreter.axes import Axes, Dim, Variadic, show, variadic_at
+from shapelint.interpreter.values import Array
+
+from .provenance import Reduced
+
+if TYPE_CHECKING:
+    from .op import Op
+
+_ANY = Dim(None)
+
+
+def together(op: Op, operands: Sequence[Array | Axes], rule: str) -> Axes:
+    result: Axes = ()
+    for operand in operands:
+        axes = operand.axes if isinstance(operand, Array) else operand
+        if axes and axes != result:
+            result = _pair(op, result, axes, rule) if result else axes
+    return result
+
+
+def _pair(op: Op, a: Axes, b: Axes, rule: str) -> Axes:
+    merged: list[Dim | Variadic] = []
+    for distance, (x, y) in enumerate(zip_longest(a[::-1], b[::-1])):
+        if x is None or y is None or x is y:
+            merged.append(x or y)
+        elif isinstance(x, Dim) and isinstance(y, Dim):
+            if (witness := op.differ(x, y, broadcast=True)) is not None:
+                _report(op, f"cannot broadcast {show(a)} with {show(b)}", (a, b), distance, rule, witness)
+            merged.append(_stretched(op, x, y))
+        else:
+            # Past a run of unknown length nothing lines up, but the other shape's last axes are still there.
+            other = (b if isinstance(x, Variadic) else a)[: -distance or None]
+            gap = variadic_at(other)
+            known = other if gap is None else other[gap + 1 :]
+            return (Variadic(), *(_stretched(op, dim, _ANY) for dim in known if isinstance(dim, Dim)), *merged[::-1])
+    return tuple(merged[::-1])
+
+
+def _stretched(op: Op, x: Dim, y: Dim) -> Dim:
+    """The size that two sizes broadcast to, given that they do."""
+    if x.size == y.size and x.size is not None:
+        return y if y.note and not x.note else x
+    if x.size == 1 or y.size == 1:
+        return y if x.size == 1 else x
+    firm = [dim for dim in (x, y) if op.holds(dim, "ne", 1)]
+    if len(firm) == 2:
+        op.m.assume(x, "eq", y)
+    firm = firm or [dim for dim in (x, y) if dim.has(Kind.DECLARED) or dim.has(Kind.EXPORTED)]
+    return op.m.simplify(firm[0]) if firm else x if op.holds(x, "eq", y) else Dim(None)
+
+
+def into(op: Op, source: Axes, target: Axes, rule: str) -> Axes:
+    def message() -> str:
+        return f"cannot broadcast {show(source)} to {show(target)}"
+
+    if variadic_at(target) is None and len(source) - (variadic_at(source) is not None) > len(target):
+        op.fail(rule, message(), label="it has more axes than its target")
+    for distance, (x, y) in enumerate(zip(source[::-1], target[::-1], strict=False)):
+        if not (isinstance(x, Dim) and isinstance(y, Dim)):
+            break
+        if x.size == y.size or x.size == 1:
+            continue
+        firm = op.holds(x, "ne", 1)
+        if (witness := op.differ(x, y, broadcast=not firm)) is not None:
+            _report(op, message(), (source, target), distance, rule, witness)
+        if firm:
+            op.m.assume(x, "eq", y)
+    return target
+
+
+def _report(
+    op: Op, message: str, shapes: tuple[Axes, Axes], distance: int, rule: str, witness: dict[str, int]
+) -> NoReturn:
+    x, y = (axes[-1 - distance] for axes in shapes)
+    where = "the last axes" if distance == 0 else f"the axes at {-1 - distance}"
+    op.fail(rule, message, label=f"{where} are {x} and {y}", help=_cure(*shapes), counterexample=witness)
+
+
+def _cure(a: Axes, b: Axes) -> str | None:
+    short, long = sorted((a, b), key=len)
+    for axis in short:
+        if isinstance(axis, Dim) and isinstance(axis.note, Reduced) and axis.note.rank == len(short):
+            return f"pass keepdims=True to get {axis.note.kept}"
+    ours, theirs = (list(map(repr, axes)) for axes in (short, long))
+    for start in range(len(long) - len(short)):
+        if theirs[start : start + len(short)] == ours:
+            missing = len(long) - len(short) - start
+            return f"broadcasting lines up the last axes: index {show(short)} with [...{', None' * missing}]"
+    return "one of them may need a transpose" if len(ours) == 2 and ours == theirs[::-1] else None

@@ -1,0 +1,44 @@
+"""What is known of the integers in an array: all of them if they are few, else their least and greatest."""
+
+from __future__ import annotations
+
+import operator
+
+from shapelint.interpreter.axes import Dim, Shape, combine
+from shapelint.interpreter.values import Array, Contents
+
+MAX_KNOWN = 64
+
+
+def of_items(items: Shape) -> Contents:
+    sizes = [item.size for item in items if isinstance(item.size, int)]
+    if len(sizes) < len(items) or not items:
+        return Contents(items, *(items * 2 if len(items) == 1 else ()))
+    return Contents(items if len(items) <= MAX_KNOWN else None, Dim(min(sizes)), Dim(max(sizes)))
+
+
+def items_in(array: Array) -> Shape | None:
+    return array.contents.items if array.contents else None
+
+
+def ints_in(array: Array) -> list[int] | None:
+    """The entries of a small array of known integers, in row-major order."""
+    items = items_in(array) or ()
+    sizes = [item.size for item in items if isinstance(item.size, int)]
+    return sizes if items and len(sizes) == len(items) else None
+
+
+def after_arithmetic(name: str, a: Array, b: Array) -> Contents | None:
+    """The contents of `a <operator> b`."""
+    if not (a.contents and b.contents) or name not in ("add", "sub", "mul", "floordiv", "mod"):
+        return None
+    function = getattr(operator, name)
+    ours, theirs = a.contents.items, b.contents.items
+    if ours and theirs and (not a.axes or not b.axes or (len(a.axes) == len(b.axes) == 1 and len(ours) == len(theirs))):
+        count = max(len(ours), len(theirs))
+        return of_items(tuple(combine(function, ours[i % len(ours)], theirs[i % len(theirs)]) for i in range(count)))
+    if name == "add" and not a.axes:
+        a, b, theirs = b, a, ours
+    if name in ("add", "sub") and theirs and not b.axes and a.contents and a.contents.low and a.contents.high:
+        return Contents(None, function(a.contents.low, theirs[0]), function(a.contents.high, theirs[0]))
+    return None

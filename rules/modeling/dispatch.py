@@ -1,0 +1,143 @@
+"""Running a model: binding and converting its arguments, and finishing the arrays that it returns."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import NamedTuple, TypeAlias
+
+from shapelint.interpreter.calls import is_open
+from shapelint.interpreter.contract import Note
+from shapelint.interpreter.escapes import escape
+from shapelint.interpreter.machine import Invocation
+from shapelint.interpreter.values import MORE_KEYWORDS, Array, DType, List, Many, Spread, Unknown, Unsure, Value
+
+from .arguments import Converter, converter_for, to_axes
+from .dtypes import kind_of
+from .op import Failed, Op
+
+PaddingEffect: TypeAlias = Callable[[Op, Value], None]
+
+# Keywords that bear on no shape, so a model need not declare them. `dtype` sets the kind of the result.
+_HARMLESS = {"dtype", "order", "casting", "subok", "like", "device", "copy", "precision", "preferred_element_type"}
+_HARMLESS |= {"out_sharding", "out", "accuracy", "check_finite", "overwrite_a", "overwrite_b", "overwrite_input"}
+_VARARGS, _VARKEYWORDS = 0x04, 0x08
+
+
+class _Signature(NamedTuple):
+    positional: tuple[str, ...]
+    converters: dict[str, Converter | None]  # of the named parameters
+    required: frozenset[str]
+    rest: str | None  # the annotation of `*args`
+    takes_keywords: bool
+
+
+class Model:
+    def __init__(self, function: Callable[..., Value], padding: PaddingEffect | None = None) -> None:
+        self.function = function
+        self.padding = padding
+        self.takes_spread = bool(function.__code__.co_flags & _VARARGS)
+
+    @cached_property
+    def signature(self) -> _Signature:
+        """Read from the code object on first use: `inspect` would slow every start."""
+        code, annotations = self.function.__code__, self.function.__annotations__
+        named = code.co_varnames[1 : code.co_argcount + code.co_kwonlyargcount]
+        positional = named[: code.co_argcount - 1]
+        with_defaults = positional[len(positional) - len(self.function.__defaults__ or ()) :]
+        return _Signature(
+            positional,
+            {name: converter_for(annotations[name]) for name in named},
+            frozenset(named).difference(with_defaults, self.function.__kwdefaults__ or ()),
+            annotations[code.co_varnames[len(named) + 1]] if self.takes_spread else None,
+            bool(code.co_flags & _VARKEYWORDS),
+        )
+
+    def __call__(self, call: Invocation) -> Value:
+        op = Op(call)
+        try:
+            return self._run(op)
+        except Failed:
+            return Unknown("the result of an operation that fails")
+        except (Unsure, ArithmeticError):
+            return self._give_up(op)
+        finally:
+            if op.operands or op.library:
+                op.m.count_operation(op.node, op.checked or any(not array.is_blank for array in op.operands))
+
+    def _run(self, op: Op) -> Value:
+        signature = self.signature
+        count = len(signature.positional)
+        given = dict(zip(signature.positional, op.args, strict=False))
+        extra = op.args[count:]
+        if (extra and not signature.rest) or MORE_KEYWORDS in op.kwargs or Spread in map(type, given.values()):
+            raise Unsure
+        given.update(op.kwargs)
+        if given.get("out") is not None or not signature.required <= given.keys():
+            raise Unsure
+        kind = kind_of(given["dtype"]) if given.get("dtype") is not None else False
+        for name, value in tuple(given.items()):
+            if name in signature.converters:
+                if convert := signature.converters[name]:
+                    op.parameter = name
+                    given[name] = convert(op, value)
+            elif not signature.takes_keywords:
+                if name not in _HARMLESS:
+                    raise Unsure
+                del given[name]
+        op.parameter = None
+        op.arguments = dict(given)
+        if extra:
+            args = [given.pop(name) for name in signature.positional]
+            result = self.function(op, *args, *self._convert_rest(op, extra), **given)
+        else:
+            result = self.function(op, **given)
+        result = _finish(op, result, kind)
+        if self.padding and any(array.padding is not None for array in op.operands):
+            self.padding(op, result)
+        return result
+
+    def _convert_rest(self, op: Op, extra: tuple[Value, ...]) -> tuple[object, ...]:
+        annotation = self.signature.rest or "Value"
+        if annotation == "Dim | Variadic":  # `x.reshape(2, 3)` or `x.reshape((2, 3))`
+            return to_axes(op, extra[0] if len(extra) == 1 else extra)
+        if is_open(extra, {}):
+            raise Unsure
+        convert = converter_for(annotation)
+        return tuple(convert(op, value) for value in extra) if convert else extra
+
+    def _give_up(self, op: Op) -> Value:
+        """We cannot tell the shape, but may still know that the result is an array, and a traced one."""
+        escape(op.m, (*op.args, *op.kwargs.values()), containers=False)
+        reason = next((array.reason for array in op.operands if array.is_blank and array.reason), None)
+        reason = reason or f"the arguments of {op.function} are not known well enough"
+        if self.function.__annotations__.get("return") == "Array":
+            return _finish(op, Array.of_unknown_shape(reason), False)
+        return Unknown(reason)
+
+
+def _finish(op: Op, result: Value, kind: DType | bool | None) -> Value:
+    """Give each new array its library, its dtype, and a record of where it came from."""
+    if type(result) is tuple:
+        return tuple(_finish(op, item, kind) for item in result)
+    if isinstance(result, List) and not op.delegates and result.born > op.started:
+        items = result.items
+        finished = _finish(op, items.element if isinstance(items, Many) else items, kind)
+        result.slots["items"] = Many(finished, items.length) if isinstance(items, Many) else finished
+    if not isinstance(result, Array) or op.delegates:
+        return result
+    array = result.copy()
+    array.optional, array.padding = False, None
+    array.alias_of = result if result in op.operands else None
+    if not isinstance(kind, bool):
+        array.kind = kind
+        array.contents = array.contents if kind == "int" else None
+    array.library, array.traced = op.library, op.traces
+    array.suspect = op.suspect or next((each.suspect for each in op.operands if each.suspect), None)
+    source = next((each for each in op.operands if each.axes == array.axes and each.axes), None)
+    array.origin = source.origin if source and not op.remark else Note(op.m.site(op.node), op.remark)
+    if array.is_blank:
+        array.reason = array.reason or next((each.reason for each in op.operands if each.is_blank), None)
+    else:
+        op.checked = True
+    return array

@@ -1,0 +1,272 @@
+"""One library call, and the verbs that its model is written in. The verbs deal with whatever is unknown."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import NoReturn
+
+from shapelint.dims import Facts, Kind, conflict, maximum, minimum
+from shapelint.interpreter import calls, staging
+from shapelint.interpreter.axes import Axes, Dim, Shape, Variadic, combine, fresh, peel, show, variadic_at
+from shapelint.interpreter.contract import Site
+from shapelint.interpreter.heap import now
+from shapelint.interpreter.machine import Invocation
+from shapelint.interpreter.sequences import rank_of
+from shapelint.interpreter.values import Array, Unknown, Unsure, Value
+
+from . import broadcasting
+from .provenance import Added
+
+STAGED = "staged"  # in `Machine.context`: JAX is recording a program, so all that it computes is traced
+
+# Whose arrays a package's functions return, where that is not the package itself.
+_ARRAYS_OF = {"scipy": "numpy", "aesara": "pytensor", "einops": None, "array": None}
+_ARRAYS_OF |= dict.fromkeys(("equinox", "flax", "optax", "chex"), "jax")
+
+
+class Failed(Exception):
+    """The operation cannot work, and that has been reported."""
+
+
+class Op:
+    def __init__(self, call: Invocation) -> None:
+        self.m = call.m
+        self.node = call.node
+        self.name = call.name
+        self.args = tuple(call.args)
+        self.kwargs = call.kwargs
+        self.started = now()
+        self.operands: list[Array] = []
+        self.arguments: dict[str, object] = {}  # by the model's parameter names, converted
+        self.parameter: str | None = None  # the one that is being converted
+        self.remark = ""  # what a report says of the result's origin
+        self.suspect: Site | None = None
+        self.checked = False
+        self.delegates = False  # the result is the program's own, to be passed on untouched
+
+    @property
+    def function(self) -> str:
+        """The last part of the name: "sum" for `np.sum` and `x.sum`, "add" for `+`."""
+        return self.name.rpartition(".")[2].strip("_")
+
+    @property
+    def library(self) -> str | None:
+        """Whose arrays the call returns: those of its package, or for a method, those of its operands."""
+        package = self.name.partition(".")[0]
+        own = _ARRAYS_OF.get(package, package or None)
+        if own:
+            return own
+        libraries = {"jax" if array.traced else array.library for array in self._arrays}
+        if others := libraries - {"numpy", None}:
+            return others.pop() if len(others) == 1 else None
+        # An array of unknown library may be another's; a literal is not.
+        unsure = any(isinstance(value, Array) and value.library is None for value in self.args)
+        return "numpy" if "numpy" in libraries and not unsure else None
+
+    @property
+    def is_jax(self) -> bool:
+        return self.library == "jax"
+
+    @property
+    def _arrays(self) -> list[Array]:
+        values = (*self.args, *self.kwargs.values())
+        raw = (value.as_array if isinstance(value, Unknown) and value.traced else value for value in values)
+        return [*self.operands, *(value for value in raw if isinstance(value, Array))]
+
+    @property
+    def traces(self) -> bool:
+        """Whether the result is traced."""
+        library = self.library
+        if library == "jax" and self.m.context.get(STAGED):
+            return True
+        return library in ("jax", None) and any(array.traced for array in self._arrays)
+
+    # Reporting
+
+    def fail(
+        self,
+        rule: str,
+        message: str,
+        *,
+        label: str | None = None,
+        help: str | None = None,
+        counterexample: dict[str, int] | None = None,
+    ) -> NoReturn:
+        self.m.report(
+            rule, message, self.node, label=label, help=help, counterexample=counterexample, operands=self.operands
+        )
+        raise Failed
+
+    def warn(self, rule: str, message: str, *, label: str | None = None, help: str | None = None) -> None:
+        self.m.report(rule, message, self.node, severity="warning", label=label, help=help, operands=self.operands)
+
+    @property
+    def _use(self) -> str:
+        return f"`{self.parameter}` of {self.function}" if self.parameter else self.function
+
+    def require_static(self, value: Value, help: str | None = None) -> None:
+        if isinstance(value, Unknown) and value.traced:
+            value = value.as_array
+        if not staging.require_static(self.m, value, self._use, self.node, help):
+            raise Failed
+
+    def require_concrete(self, value: Value, help: str | None = None) -> None:
+        self.require_static(value, help)
+        if not staging.require_concrete(self.m, value, self._use, self.node, help):
+            raise Failed
+
+    def not_an_integer(self, value: Value) -> NoReturn:
+        """A float where a size belongs. Only a shape is sure to refuse one."""
+        if self.parameter in ("shape", "newshape", "size") or self.function in ("reshape", "zeros", "ones", "eye"):
+            self.fail("invalid-shape", f"{self._use} takes integers, but this is a float", help="use // for division")
+        raise Unsure
+
+    # Sizes
+
+    def holds(self, left: Dim | int, relation: str, right: Dim | int) -> bool | None:
+        """Compare with "eq", "ne", "lt", "le", "gt" or "ge": yes, no, or cannot tell."""
+        return self.m.holds(left, relation, right)
+
+    def differ(self, a: Dim, b: Dim, *, broadcast: bool = False) -> dict[str, int] | None:
+        """A counterexample, if code that needs two sizes equal is wrong."""
+        if a.size is None or b.size is None or a.size == b.size:
+            return None
+        m = self.m
+        x, y = m.facts.simplify(a.size), m.facts.simplify(b.size)
+        witness = conflict(m.facts, x, y, broadcast=broadcast, free=not m.guard.murky)
+        if witness is None or not broadcast or (self.holds(a, "ne", 1) and self.holds(b, "ne", 1)):
+            return witness
+        # Under `if n != m:` the code may well count on one of them being 1.
+        return witness if conflict(Facts(), x, y, broadcast=True) is not None else None
+
+    def same(self, a: Dim, b: Dim | int, rule: str, message: str, *, help: str | None = None) -> Dim:
+        """Require two sizes equal, and give the better known. In the message, {0} and {1} are the sizes."""
+        b = Dim(b) if isinstance(b, int) else b
+        if a.size is None or b.size is None or a.size == b.size:
+            return b if a.size is None else a
+        if (witness := self.differ(a, b)) is not None:
+            self.fail(rule, _filled(message, a, b), label=f"{a} is not {b}", help=help, counterexample=witness)
+        self.m.assume(a, "eq", b)
+        return self.m.simplify(a)
+
+    def same_shape(self, a: Axes, b: Axes, rule: str, message: str, *, help: str | None = None) -> Axes:
+        """Require two shapes equal, and give the better known. In the message, {0} and {1} are the shapes."""
+        if variadic_at(a) is not None and variadic_at(b) is None:
+            a, b, message = b, a, _filled(message, "{1}", "{0}")
+        gap, other_gap = variadic_at(a), variadic_at(b)
+        if gap is None and (len(a) != len(b) if other_gap is None else len(a) < len(b) - 1):
+            self.fail(rule, _filled(message, show(a), show(b)), label="their ranks differ", help=help)
+        front = min(len(a) if each is None else each for each in (gap, other_gap))
+        back = min((len(axes) - each - 1 for axes, each in ((a, gap), (b, other_gap)) if each is not None), default=0)
+        merged = list(a)
+        for position in (*range(front), *range(-back, 0)):
+            x, y = a[position], b[position]
+            if isinstance(x, Dim) and isinstance(y, Dim) and x.size != y.size:
+                merged[position] = self.same(x, y, rule, _filled(message, show(a), show(b)), help=help)
+        return b if len(a) == 1 and gap == 0 else tuple(merged)
+
+    def require(self, left: Dim | int, relation: str, right: Dim | int, rule: str, message: str) -> None:
+        """Require a bound. One that is not decided is an unwritten precondition, which export does not allow."""
+        claim = self.m.relate(left, relation, right)
+        if claim is None or (known := self.m.facts.holds(claim)):
+            return
+        if known is False:
+            if (witness := self.m.facts.counterexample(claim.negated())) is not None:
+                self.fail(rule, message, counterexample=witness)
+        elif staging.is_exported(self.m.simplify(Dim(claim.size))):
+            cure = f'add the constraint "{claim}"'
+            self.fail("unmaskable-call", f"{self.function} needs {claim}, which is not known to hold", help=cure)
+        self.m.assume(left, relation, right)
+
+    def sizes(self, axes: Axes) -> Axes:
+        """Check the shape of a new array."""
+        for axis in axes:
+            if isinstance(axis, Dim) and self.holds(axis, "ge", 0) is not True:
+                self.require(axis, "ge", 0, "invalid-shape", f"the shape {show(axes)} has a negative size")
+        return axes
+
+    def least(self, a: Dim | int, b: Dim | int) -> Dim:
+        return self.m.simplify(combine(minimum, a, b))
+
+    def greatest(self, a: Dim | int, b: Dim | int) -> Dim:
+        return self.m.simplify(combine(maximum, a, b))
+
+    def unit(self) -> Dim:
+        """An axis of size 1 that the program asked for, so that broadcasting along it is deliberate."""
+        return Dim(1, note=Added.now(self.m))
+
+    def data_size(self, cure: str | None = None, *inputs: Array) -> Dim:
+        """A size that depends on the values in `inputs`, or in any operand. JAX cannot trace that."""
+        for array in inputs or self.operands:
+            if array.traced:
+                message = f"the shape of this {self.function} depends on traced values"
+                self.fail("dynamic-shape", message, help=cure)
+        return fresh(Kind.DATA)
+
+    # Axes
+
+    def axis(self, array: Array | Axes, axis: int, extra: int = 0) -> int:
+        """The position of an axis in `array.axes`, or in those with `extra` more inserted."""
+        axes = array.axes if isinstance(array, Array) else array
+        rank, gap = len(axes) + extra, variadic_at(axes)
+        if gap is not None:
+            if not -(len(axes) - gap - 1 + extra) <= axis < gap + extra:
+                raise Unsure
+        elif not -rank <= axis < rank:
+            label = f"it has {len(axes)} {'axis' if len(axes) == 1 else 'axes'}"
+            self.fail("invalid-axis", f"axis {axis} is out of range for shape {show(axes)}", label=label)
+        return axis % rank
+
+    def axes(self, array: Array | Axes, axes: Iterable[int], extra: int = 0) -> tuple[int, ...]:
+        """The positions of several axes, which must differ."""
+        positions = tuple(self.axis(array, axis, extra) for axis in axes)
+        if len(set(positions)) < len(positions):
+            self.fail("invalid-axis", f"{self.function} is given the same axis twice")
+        return positions
+
+    def size(self, array: Array, axis: int) -> Dim:
+        dim = array.axes[self.axis(array, axis)]
+        assert isinstance(dim, Dim)
+        return dim
+
+    def rank(self, array: Array, least: int, most: int | None = None) -> Shape:
+        """The shape of an array that must have `least` axes, or from `least` to `most`."""
+        most = least if most is None else most
+        if not array.has_rank and least == most and len(array.axes) - 1 <= least:
+            self.m.assume(rank_of(array.axes), "eq", least)
+            array = self.m.settle(array)
+        if not least <= array.ndim <= most:
+            wanted = (
+                f"{least}" if least == most else f"{least} or {most}" if most == least + 1 else f"{least} to {most}"
+            )
+            self._wrong_rank(array, wanted)
+        return array.shape
+
+    def core(self, array: Array, count: int) -> tuple[Axes, Shape]:
+        """The leading axes and the last `count`, of an array that must have that many."""
+        if array.has_rank and array.ndim < count:
+            self._wrong_rank(array, f"at least {count}")
+        parts = peel(array.axes, 0, count)
+        return ((Variadic(),), (Dim(None),) * count) if parts is None else parts[1:]
+
+    def _wrong_rank(self, array: Array, wanted: str) -> NoReturn:
+        noun = "axis" if wanted.split()[-1] == "1" else "axes"
+        self.fail("rank-mismatch", f"{self.function} needs {wanted} {noun}, but gets shape {array}")
+
+    def broadcast(self, *operands: Array | Axes, rule: str = "broadcast-mismatch") -> Axes:
+        return broadcasting.together(self, operands, rule)
+
+    def broadcast_to(self, source: Array | Axes, target: Axes, *, rule: str = "broadcast-mismatch") -> Axes:
+        """Require that `source` stretches to `target`, which does not stretch."""
+        return broadcasting.into(self, source.axes if isinstance(source, Array) else source, target, rule)
+
+    # Calling back
+
+    def call(self, function: Value, *args: Value, **kwargs: Value) -> Value:
+        """Call a function of the program, or another model."""
+        return calls.call(self.m, function, args, kwargs, self.node)
+
+
+def _filled(message: str, first: object, second: object) -> str:
+    """Like `str.format`, but any other braces, which may be the user's, stay as they are."""
+    return str(second).join(part.replace("{0}", str(first)) for part in message.split("{1}"))

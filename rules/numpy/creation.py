@@ -1,0 +1,158 @@
+"""Making arrays, and converting other things to them."""
+
+from __future__ import annotations
+
+import math
+
+from shapelint.interpreter.objects import Instance
+from shapelint.interpreter.sequences import known_items, range_length
+from shapelint.interpreter.values import Range, Scalar, as_dim
+
+from ..modeling import (
+    Array,
+    Axes,
+    Contents,
+    Dim,
+    Op,
+    Unknown,
+    Unsure,
+    Value,
+    contents,
+    in_jnp,
+    in_numpy,
+    kind_of,
+    methods,
+    model,
+    shared,
+    to_array,
+)
+
+
+@model(shared("zeros ones empty"))
+def filled(op: Op, shape: Axes, dtype: Value = None, order: Value = None) -> Array:
+    return Array(op.sizes(shape), "float")
+
+
+@model(shared("full"))
+def full(op: Op, shape: Axes, fill_value: Array, dtype: Value = None, order: Value = None) -> Array:
+    return Array(fitted(op, fill_value, op.sizes(shape)), fill_value.kind)
+
+
+def fitted(op: Op, value: Array, target: Axes) -> Axes:
+    """Require that a value can be written into a shape. Leading axes of size 1 may be left over."""
+    axes = value.axes
+    while len(axes) > len(target) and isinstance(axes[0], Dim) and op.holds(axes[0], "eq", 1) is not False:
+        axes = axes[1:]
+    return op.broadcast_to(axes, target)
+
+
+@model(shared("zeros_like ones_like empty_like"))
+def filled_like(op: Op, a: Array, dtype: Value = None, *, shape: Axes | None = None) -> Array:
+    return Array(a.axes if shape is None else op.sizes(shape), a.kind)
+
+
+@model(shared("full_like"))
+def full_like(op: Op, a: Array, fill_value: Array, dtype: Value = None, *, shape: Axes | None = None) -> Array:
+    return Array(fitted(op, fill_value, a.axes if shape is None else op.sizes(shape)), a.kind)
+
+
+@model(shared("array asarray"), in_numpy("asanyarray asarray_chkfinite"))
+def array(op: Op, a: Value = None, dtype: Value = None, *, object: Value = None, ndmin: int = 0) -> Array:
+    source = object if a is None else a
+    if dtype is not None and kind_of(dtype) is None and _holds_tuples(source):
+        raise Unsure  # they may be records
+    if op.name == "numpy.asanyarray" and isinstance(source, Instance):
+        raise Unsure
+    result = to_array(op, source)
+    if ndmin and result.ndim < ndmin:
+        return result.copy((*(op.unit() for _ in range(ndmin - result.ndim)), *result.axes))
+    return result
+
+
+def _holds_tuples(value: Value) -> bool:
+    return isinstance(value, tuple) or any(map(_holds_tuples, (known_items(value) or ())[:1]))
+
+
+@model(in_numpy("ascontiguousarray asfortranarray"))
+def contiguous(op: Op, a: Array, dtype: Value = None) -> Array:
+    if not a.has_rank and len(a.axes) == 1:
+        raise Unsure
+    return a if a.axes else a.copy((op.unit(),))
+
+
+@model(shared("copy"), methods("copy block_until_ready"))
+def copy(op: Op, a: Array, order: Value = None) -> Array:
+    return a.copy()
+
+
+@model(shared("astype"), methods("astype"))
+def astype(op: Op, x: Array, dtype: Value, order: Value = None) -> Array:
+    return x.copy()
+
+
+_SCALAR_TYPES = (
+    "bool_ int8 int16 int32 int64 int_ uint8 uint16 uint32 uint64 uint float16 float32 float64 single double"
+    " complex64 complex128 csingle cdouble bool"
+)
+
+
+@model(shared(_SCALAR_TYPES), in_numpy("intp intc uintp half longdouble"), in_jnp("bfloat16 float_ complex_"))
+def scalar_type(op: Op, value: Array) -> Array:
+    kind = kind_of(op.function)
+    return Array(value.axes, kind, contents=value.contents if kind == "int" else None)
+
+
+@model(shared("eye"))
+def eye(op: Op, N: Dim, M: Dim | None = None, k: Value = 0, dtype: Value = None) -> Array:
+    return Array(op.sizes((N, M or N)), "float")
+
+
+@model(shared("identity"))
+def identity(op: Op, n: Dim, dtype: Value = None) -> Array:
+    return eye(op, n)
+
+
+@model(shared("arange"))
+def arange(op: Op, start: Value = None, stop: Value = None, step: Value = None, dtype: Value = None) -> Array:
+    bounds = (0, start, step) if stop is None else (start or 0, stop, step)
+    bounds = (*bounds[:2], 1 if step is None else step)
+    for bound in bounds:
+        op.require_static(bound)
+    first, end, stride = (bound.as_integer if isinstance(bound, Unknown) else as_dim(bound) for bound in bounds)
+    if first and end and stride and not (isinstance(step, Unknown) or isinstance(bounds[0], Unknown)):
+        return _integers(op, Range(first, end, stride), sure=not isinstance(bounds[1], Unknown))
+    numbers = [bound for bound in bounds if isinstance(bound, int | float) and math.isfinite(bound)]
+    is_float = any(isinstance(b, float) or (isinstance(b, Scalar) and b.kind == "float") for b in bounds)
+    count = max(0, math.ceil((numbers[1] - numbers[0]) / numbers[2])) if len(numbers) == 3 else None
+    return Array((Dim(count),), "float" if is_float else None)
+
+
+def _integers(op: Op, span: Range, sure: bool) -> Array:
+    count = Dim(range_length(op.m, span).size)
+    if isinstance(count.size, int) and count.size <= contents.MAX_KNOWN:
+        known = contents.of_items(tuple(span.start + span.step * index for index in range(count.size)))
+    else:
+        ends = (span.start, span.start + span.step * (count - 1))
+        known = Contents(None, *(ends if op.holds(span.step, "gt", 0) else ends[::-1]))
+    return Array((count,), "int", contents=known) if sure else Array((count,))
+
+
+@model(shared("linspace"))
+def linspace(
+    op: Op,
+    start: Array,
+    stop: Array,
+    num: Dim | None = None,
+    endpoint: Value = True,
+    retstep: bool = False,
+    dtype: Value = None,
+    axis: int = 0,
+) -> Value:
+    ends = op.broadcast(start, stop)
+    if op.is_jax and (axis < -len(ends) - 1 or (retstep and not op.holds(num or 50, "gt", 1))):
+        raise Unsure  # JAX wraps such an axis, and has no step for a single point
+    position = op.axis(ends, axis, extra=1)
+    num = num or Dim(50)
+    op.sizes((num,))
+    points = Array((*ends[:position], num, *ends[position:]), "float")
+    return (points, Array(ends, "float")) if retstep else points

@@ -1,0 +1,81 @@
+"""What an array says about itself, and the libraries' constants and types."""
+
+from __future__ import annotations
+
+import math
+
+from shapelint.interpreter.hints import ArrayType
+from shapelint.interpreter.sequences import ShapeTuple, rank_of
+from shapelint.interpreter.values import List, Many, Scalar, Test, shape_value
+
+from ..modeling import Array, Dim, Dtype, Op, Unsure, Value, constant, kind_of, methods, model, product, shared
+
+for _name, _value in {"pi": math.pi, "e": math.e, "inf": math.inf, "nan": math.nan, "newaxis": None}.items():
+    constant(_value, shared(_name))
+constant(ArrayType(None, library="numpy"), "numpy.ndarray.__annotation__", "numpy.typing.NDArray.__annotation__")
+constant(ArrayType(None, library="jax"), "jax.Array.__annotation__", "jax.numpy.ndarray.__annotation__")
+
+
+@model(methods("shape"), is_property=True)
+@model(shared("shape"))
+def shape(op: Op, a: Array) -> Value:
+    sizes = shape_value(a.axes)
+    return ShapeTuple.of(a, sizes) if isinstance(sizes, tuple) else sizes
+
+
+@model(methods("ndim"), is_property=True)
+@model(shared("ndim"))
+def ndim(op: Op, a: Array) -> Value:
+    return rank_of(a.axes).value
+
+
+@model(methods("size"), is_property=True)
+@model(shared("size"))
+def size(op: Op, a: Array, axis: int | None = None) -> Value:
+    if not a.has_rank:
+        return Dim(None)
+    return op.m.simplify(product(a.shape) if axis is None else op.size(a, axis)).value
+
+
+@model(methods("dtype"), is_property=True)
+def dtype_of(op: Op, a: Array) -> Value:
+    return Dtype(a.kind)
+
+
+@model(shared("dtype"))
+def dtype(op: Op, spec: Value, *_: Value, **__: Value) -> Value:
+    try:
+        return Dtype(kind_of(spec))
+    except Unsure:
+        return Dtype("other", plain=False)
+
+
+@model(shared("isscalar"))
+def isscalar(op: Op, element: Value) -> Value:
+    if isinstance(element, int | float | Dim | Scalar):
+        return True
+    has_axes = isinstance(element, Array) and any(isinstance(axis, Dim) for axis in element.axes)
+    return False if has_axes or isinstance(element, tuple | List) else Test()
+
+
+@model(methods("item"))
+def item(op: Op, a: Array, *index: Value) -> Value:
+    op.require_static(a)
+    if not index and a.has_rank:
+        op.same(product(a.shape), 1, "reshape-mismatch", f"item() needs one element, but the shape is {a}")
+    if a.kind == "int":
+        return (a.contents.items[0] if a.contents and a.contents.items and not index else Dim(None)).value
+    if a.kind == "float":
+        return Scalar("float", from_data=True)
+    raise Unsure
+
+
+@model(methods("tolist"))
+def tolist(op: Op, a: Array) -> Value:
+    op.require_static(a)
+    if a.ndim == 1 and a.contents and a.contents.items:
+        return List(tuple(dim.value for dim in a.contents.items))
+    nested = item(op, Array((), a.kind))
+    for dim in reversed(a.shape):
+        nested = List(Many(nested, dim))
+    return nested

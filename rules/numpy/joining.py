@@ -1,0 +1,172 @@
+"""Putting arrays together and taking them apart."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from shapelint.interpreter.joins import any_element
+from shapelint.interpreter.values import MAX_ITEMS, List, Many, Slice, as_dim
+
+from ..modeling import (
+    Array,
+    Axes,
+    Dim,
+    Op,
+    Unknown,
+    Unsure,
+    Value,
+    contents,
+    in_numpy,
+    model,
+    promote,
+    shared,
+    to_array,
+    to_int,
+    to_items,
+)
+from .indexing import slice_length
+from .reshaping import at_least, quotient, ravel
+
+
+def pieces(op: Op, sequence: Value) -> tuple[list[Array], Dim | None]:
+    """The arrays in a sequence. If they are known only in summary: one that stands for each, and their number."""
+    items = to_items(op, sequence)
+    if isinstance(items, Many):
+        return [to_array(op, any_element(items))], items.length
+    if not items:
+        raise Unsure
+    return [to_array(op, item) for item in items], None
+
+
+def joined(op: Op, arrays: list[Array], axis: int, repeats: Dim | None = None) -> Array:
+    """Concatenate arrays, or `repeats` of one."""
+    model_array = next((a for a in arrays if a.has_rank), None) or next((a for a in arrays if not a.is_blank), None)
+    if model_array is None:
+        raise Unsure
+    if not model_array.axes:
+        op.fail("concat-mismatch", "cannot concatenate arrays that have no axes", help="use stack")
+    position = op.axis(model_array, axis)
+    common, total = _blanked(model_array.axes, position), Dim(0)
+    for a in arrays:
+        message = f"cannot concatenate {model_array} and {a} along axis {axis}"
+        if a.has_rank and model_array.has_rank and a.ndim != model_array.ndim:
+            op.fail("concat-mismatch", message, label="their ranks differ")
+        try:
+            size = op.size(a, axis)
+        except Unsure:
+            total = Dim(None)
+            continue
+        common = op.same_shape(common, _blanked(a.axes, op.axis(a, axis)), "concat-mismatch", message)
+        total += size
+    total = op.m.simplify(total if repeats is None else total * repeats)
+    result = Array((*common[:position], total, *common[position + 1 :]), promote(*{a.kind for a in arrays}))
+    known = [contents.items_in(a) or () for a in arrays]
+    if repeats is None and position == 0 and all(known):
+        result.contents = contents.of_items(sum(known, ()))
+    return result
+
+
+def _blanked(axes: Axes, position: int) -> Axes:
+    return (*axes[:position], Dim(None), *axes[position + 1 :])
+
+
+@model(shared("concatenate concat"))
+def concatenate(op: Op, arrays: Value, axis: int | None = 0, out: Value = None) -> Array:
+    parts, repeats = pieces(op, arrays)
+    return joined(op, parts if axis is not None else [ravel(op, part) for part in parts], axis or 0, repeats)
+
+
+@model(shared("append"))
+def append(op: Op, arr: Array, values: Array, axis: int | None = None) -> Array:
+    return concatenate(op, (arr, values), axis)
+
+
+@model(shared("stack"))
+def stack(op: Op, arrays: Value, axis: int = 0, out: Value = None) -> Array:
+    parts, repeats = pieces(op, arrays)
+    common = parts[0].axes
+    for part in parts[1:]:
+        common = op.same_shape(common, part.axes, "concat-mismatch", "cannot stack {0} and {1}")
+    position = op.axis(common, axis, extra=1)
+    count = Dim(len(parts) if repeats is None else repeats.size)
+    return Array((*common[:position], count, *common[position:]), promote(*{part.kind for part in parts}))
+
+
+def as_column(op: Op, a: Array) -> Array:
+    return Array((*at_least(op, a, 1).axes, op.unit()), a.kind) if a.ndim < 2 else a
+
+
+def _promoted(op: Op, tup: Value, promote_rank: Callable[[Array], Array]) -> tuple[list[Array], Dim | None]:
+    parts, repeats = pieces(op, tup)
+    return [promote_rank(part) if part.has_rank else Array.of_unknown_shape() for part in parts], repeats
+
+
+@model(shared("vstack dstack"), in_numpy("row_stack"))
+def vstack(op: Op, tup: Value) -> Array:
+    rank, axis = (3, 2) if op.function == "dstack" else (2, 0)
+    parts, repeats = _promoted(op, tup, lambda part: at_least(op, part, rank))
+    return joined(op, parts, axis, repeats)
+
+
+@model(shared("hstack"))
+def hstack(op: Op, tup: Value) -> Array:
+    parts, repeats = _promoted(op, tup, lambda part: at_least(op, part, 1))
+    return joined(op, parts, 0 if any(len(part.axes) == 1 and part.has_rank for part in parts) else 1, repeats)
+
+
+@model(shared("column_stack"))
+def column_stack(op: Op, tup: Value) -> Array:
+    parts, repeats = _promoted(op, tup, lambda part: as_column(op, part))
+    return joined(op, parts, 1, repeats)
+
+
+@model(shared("split array_split"))
+def split(op: Op, ary: Array, indices_or_sections: Value, axis: int = 0) -> Value:
+    op.require_static(indices_or_sections)
+    if ary.is_blank and isinstance(indices_or_sections, int) and 0 < indices_or_sections <= MAX_ITEMS:
+        return List(tuple(Array.of_unknown_shape(ary.reason, ary.kind) for _ in range(indices_or_sections)))
+    position, size = op.axis(ary, axis), op.size(ary, axis)
+    ary.forget_contents()
+
+    def piece(length: Dim) -> Array:
+        return Array((*ary.axes[:position], length, *ary.axes[position + 1 :]), ary.kind)
+
+    if isinstance(indices_or_sections, Unknown):
+        return List(Many(piece(Dim(None))))
+    if (count := as_dim(indices_or_sections)) is None:
+        cuts = to_items(op, indices_or_sections)
+        if isinstance(cuts, Many):
+            return List(Many(piece(Dim(None)), cuts.length + 1))
+        spans = zip((None, *cuts), (*cuts, None), strict=True)
+        return List(tuple(piece(slice_length(op, size, Slice(start, stop))) for start, stop in spans))
+    op.require_concrete(count)
+    if op.holds(count, "le", 0):
+        raise Unsure
+    if op.function == "array_split":
+        op.require_concrete(size)
+        each, larger = size // count, size % count
+    else:
+        each, larger = quotient(op, (size,), (count,), f"cannot split {ary} into {count} equal parts"), Dim(0)
+    if not isinstance(count.size, int) or count.size > MAX_ITEMS:
+        return List(Many(piece(each if larger.size == 0 else Dim(None)), count))
+    if not isinstance(larger.size, int):
+        return List((piece(Dim(None)),) * count.size)
+    return List(tuple(piece(each + 1 if index < larger.size else each) for index in range(count.size)))
+
+
+@model(shared("hsplit vsplit dsplit"))
+def split_along(op: Op, ary: Array, indices_or_sections: Value) -> Value:
+    least, axis = {"hsplit": (1, min(1, ary.ndim - 1)), "vsplit": (1 if op.is_jax else 2, 0), "dsplit": (3, 2)}[
+        op.function
+    ]
+    op.core(ary, least)
+    return split(op, ary, indices_or_sections, axis)
+
+
+@model(shared("unstack"))
+def unstack(op: Op, x: Array, axis: int = 0) -> Value:
+    position = op.axis(x, axis)
+    count = to_int(op, op.size(x, axis))
+    if count > MAX_ITEMS:
+        raise Unsure
+    return (Array((*x.axes[:position], *x.axes[position + 1 :]), x.kind),) * count

@@ -1,0 +1,161 @@
+"""Matrix products and other contractions."""
+
+from __future__ import annotations
+
+from shapelint.interpreter.axes import peel
+from shapelint.specs import einsum as einsum_spec
+from shapelint.specs.errors import SpecError, SpecTooLarge
+
+from ..modeling import (
+    Array,
+    Axes,
+    Dim,
+    Op,
+    Unsure,
+    Value,
+    chain,
+    methods,
+    model,
+    promote,
+    shared,
+    to_int,
+    to_items,
+)
+from ..modeling.arguments import to_ints
+from .reshaping import ravel
+
+RULE = "contraction-mismatch"
+
+
+def _is_vector(a: Array) -> bool:
+    """Raises Unsure if it may or may not be one."""
+    if not a.has_rank and len(a.axes) < 3:
+        raise Unsure
+    return len(a.axes) == 1
+
+
+def _contract(op: Op, a: Array, b: Array, ours: Dim, theirs: Dim) -> None:
+    if ours.size != theirs.size:
+        op.same(
+            ours, theirs, RULE, f"cannot multiply {a} by {b}: the inner sizes are {{0}} and {{1}}", help=_cure(a, b)
+        )
+
+
+def _cure(a: Array, b: Array) -> str | None:
+    ours, theirs = (list(map(repr, each.axes)) for each in (a, b))
+    if len(theirs) == 2 and ours[-1] == theirs[-1]:
+        return "the right operand may need a transpose"
+    return "the left operand may need a transpose" if len(ours) == 2 and ours[0] == theirs[0] else None
+
+
+@model(shared("matmul linalg.matmul"), methods("__matmul__ __imatmul__"))
+def matmul(op: Op, x1: Array, x2: Array, out: Value = None) -> Array:
+    kind = promote(x1.kind, x2.kind)
+    if not x1.axes or not x2.axes:
+        op.fail(RULE, f"cannot multiply {x1} by {x2}: a matrix product needs at least one axis", help="use *")
+    lead, (inner,) = op.core(x1, 1)
+    if _is_vector(x2):
+        _contract(op, x1, x2, inner, op.size(x2, 0))
+        return Array(lead, kind)
+    batch, (rows, columns) = op.core(x2, 2)
+    _contract(op, x1, x2, inner, rows)
+    if not batch:
+        return Array((*lead, columns), kind)
+    if _is_vector(x1):
+        return Array((*batch, columns), kind)
+    return Array((*op.broadcast(lead[:-1], batch, rule=RULE), lead[-1], columns), kind)
+
+
+@model(shared("dot inner"), methods("dot"))
+def dot(op: Op, a: Array, b: Array, out: Value = None) -> Array:
+    kind = promote(a.kind, b.kind)
+    if not a.axes or not b.axes:
+        return Array(a.axes or b.axes, kind)
+    if a.is_blank or b.is_blank:
+        raise Unsure  # it may be a scalar
+    position = op.axis(b, -1 if op.function == "inner" or _is_vector(b) else -2)
+    theirs = b.axes[position]
+    assert isinstance(theirs, Dim)
+    _contract(op, a, b, op.size(a, -1), theirs)
+    return Array(chain(a.axes[:-1], b.axes[:position], b.axes[position + 1 :]), kind)
+
+
+@model(shared("vdot"))
+def vdot(op: Op, a: Array, b: Array) -> Array:
+    op.same(ravel(op, a).shape[0], ravel(op, b).shape[0], RULE, f"vdot needs as many elements in {a} as in {b}")
+    return Array((), promote(a.kind, b.kind))
+
+
+@model(shared("outer"))
+def outer(op: Op, a: Array, b: Array, out: Value = None) -> Array:
+    return Array(ravel(op, a).axes + ravel(op, b).axes, promote(a.kind, b.kind))
+
+
+@model(shared("tensordot linalg.tensordot"))
+def tensordot(op: Op, a: Array, b: Array, axes: Value = 2) -> Array:
+    sides = to_items(op, axes)
+    if isinstance(sides, tuple) and len(sides) == 2:
+        ours, theirs = (to_ints(op, side) for side in sides)
+    else:
+        count = to_int(op, axes)
+        if not 0 <= count <= 64:
+            raise Unsure
+        ours, theirs = tuple(range(-count, 0)), tuple(range(count))
+    if len(ours) != len(theirs):
+        op.fail(RULE, f"tensordot pairs {len(ours)} axes of {a} with {len(theirs)} of {b}")
+    for i, j in zip(ours, theirs, strict=True):
+        op.same(op.size(a, i), op.size(b, j), RULE, f"cannot contract axis {i} of {a} with axis {j} of {b}")
+    return Array(chain(without(a.axes, op.axes(a, ours)), without(b.axes, op.axes(b, theirs))), promote(a.kind, b.kind))
+
+
+def without(axes: Axes, positions: tuple[int, ...]) -> Axes:
+    return tuple(axis for position, axis in enumerate(axes) if position not in positions)
+
+
+@model(shared("einsum"))
+def einsum(op: Op, subscripts: str, *operands: Array, optimize: Value = None) -> Array:
+    try:
+        inputs, output = einsum_spec.parse(subscripts)
+    except SpecTooLarge:
+        raise Unsure from None
+    except SpecError as error:
+        op.fail(RULE, f"malformed einsum subscripts {subscripts!r}: {error}")
+    return contracted(op, inputs, output, operands)
+
+
+def contracted(
+    op: Op, inputs: tuple[tuple[str, ...], ...], output: tuple[str, ...], operands: tuple[Array, ...]
+) -> Array:
+    """An einsum whose labels have been parsed. A label of size 1 stretches."""
+    if len(inputs) != len(operands):
+        op.fail(RULE, f"the subscripts name {len(inputs)} operands, but there are {len(operands)}")
+    sizes: dict[str, Dim] = {}
+    batch: Axes = ()
+    for labels, a in zip(inputs, operands, strict=True):
+        named, rest = _labelled(op, labels, a)
+        batch = op.broadcast(batch, rest, rule=RULE)
+        for label, dim in named:
+            known = sizes.setdefault(label, dim)
+            if (witness := op.differ(known, dim, broadcast=True)) is not None:
+                shapes = ", ".join(map(str, operands))
+                message = f"the label {label!r} stands for both {known} and {dim} in {shapes}"
+                op.fail(RULE, message, counterexample=witness)
+            (stretched,) = op.broadcast((known,), (dim,), rule=RULE)
+            sizes[label] = stretched if isinstance(stretched, Dim) else Dim(None)
+    axes = chain(*(batch if label == "..." else (sizes[label],) for label in output))
+    return Array(axes, promote(*(a.kind for a in operands)))
+
+
+def _labelled(op: Op, labels: tuple[str, ...], a: Array) -> tuple[list[tuple[str, Dim]], Axes]:
+    """An operand's axes by label, and those that `...` stands for."""
+    names = [label for label in labels if label != "..."]
+    has_dots = len(names) < len(labels)
+    if a.has_rank and (a.ndim < len(names) if has_dots else a.ndim != len(names)):
+        op.fail(RULE, f"the subscripts {''.join(labels)!r} do not fit the {a.ndim} axes of {a}")
+    if not has_dots:
+        return list(zip(names, op.rank(a, len(names)), strict=True)), ()
+    front = labels.index("...")
+    ends = peel(a.axes, front, len(names) - front)
+    if ends is None:
+        raise Unsure
+    return list(zip(names, ends[0] + ends[2], strict=True)), ends[1]

@@ -1,0 +1,184 @@
+"""Reading and writing `value.name`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from shapelint.interpreter import calls, instances, modules, standard
+from shapelint.interpreter.contract import Unit
+from shapelint.interpreter.escapes import escape, update
+from shapelint.interpreter.heap import UNBOUND
+from shapelint.interpreter.machine import Machine
+from shapelint.interpreter.objects import Class, Descriptor, External, Function, Instance, Native, Partial, Super
+from shapelint.interpreter.values import Array, Dict, List, OpenShape, Range, Slice, Unknown, Value
+from shapelint.syntax import ir
+
+_MUTATORS = {"append", "extend", "insert", "pop", "popleft", "appendleft", "remove", "clear", "add", "update", "resize"}
+
+
+def get(m: Machine, value: Value, name: str, node: ir.Node) -> Value:
+    if isinstance(value, External):
+        return _external(m, f"{value.name}.{name}")
+    if isinstance(value, Unknown):
+        return _of_unknown(m, value, name, node)
+    if isinstance(value, Array):
+        return _library_member(m, member_name(m, value, name), value, node)
+    if isinstance(value, Instance):
+        return _of_instance(m, value, name, node)
+    if isinstance(value, Unit):
+        return modules.member(m, value, name)
+    if isinstance(value, Class | Super):
+        return _of_class(m, value, name, node)
+    if isinstance(value, Slice | Range) and name in ("start", "stop", "step"):
+        return m.resolve(getattr(value, name))
+    if isinstance(value, List | Dict | str | tuple | OpenShape):
+        return standard.method(m, value, name)
+    if isinstance(value, Descriptor) and name in ("setter", "deleter"):
+        return Native(lambda _: value)
+    return Unknown("an attribute that is not known")
+
+
+def _external(m: Machine, name: str) -> Value:
+    constant = standard.CONSTANTS.get(name, UNBOUND)
+    if constant is UNBOUND:
+        constant = m.library.lookup(name)
+    return External(name) if constant is UNBOUND or isinstance(constant, Native) else constant
+
+
+def is_modelled(m: Machine, name: str) -> bool:
+    return name in standard.CONSTANTS or standard.lookup(name) is not None or m.library.defines(name)
+
+
+def member_name(m: Machine, array: Array, member: str) -> str:
+    """The model of an array's member: its library's own if there is one, else the one that libraries share."""
+    own = f"{array.library}.array.{member}"
+    return own if array.library and m.library.lookup(own) is not UNBOUND else f"array.{member}"
+
+
+def _library_member(m: Machine, name: str, receiver: Value, node: ir.Node) -> Value:
+    model = m.library.lookup(name)
+    if isinstance(model, Native) and model.is_property:
+        return calls.call_model(m, name, (receiver,), node)
+    if model is UNBOUND:
+        escape(m, [receiver], containers=False)
+        return Unknown(f"no model for {name}")
+    return Partial(External(name), (receiver,))
+
+
+def _of_unknown(m: Machine, value: Unknown, name: str, node: ir.Node) -> Value:
+    if name in _MUTATORS:
+        value.forget()
+    elif m.library.implies_array(name, m.frame.unit.tree.imports) or (
+        value.traced and m.library.lookup(f"array.{name}") is not UNBOUND
+    ):
+        return get(m, m.settle(value.as_array), name, node)
+    return Unknown(value.reason)
+
+
+def find(m: Machine, classes: Sequence[Class], name: str) -> Value:
+    """The first definition of a member among some classes; UNBOUND if they have none."""
+    for cls in classes:
+        if name in cls.slots:
+            return cls.slots[name]
+        if cls.node is None and m.library.lookup(f"{cls.name}.{name}") is not UNBOUND:
+            return External(f"{cls.name}.{name}")
+        if cls is instances.UNKNOWN_BASE:
+            break
+    return UNBOUND
+
+
+def _bound(m: Machine, member: Value, receiver: Value, cls: Class, node: ir.Node) -> Value:
+    """A class's member as seen through an instance, or through the class if `receiver` is None."""
+    if isinstance(member, Descriptor):
+        if member.kind == "property":
+            return calls.call(m, member.function, (receiver,), {}, node) if receiver else Unknown("a property")
+        return member.function if member.kind == "staticmethod" else Partial(member.function, (cls,))
+    if isinstance(member, External) and any(member.name.rpartition(".")[0] == base.name for base in cls.mro):
+        return _library_member(m, member.name, receiver, node) if receiver else member
+    if isinstance(member, Function | Native):
+        return Partial(member, (receiver,)) if receiver else member
+    if isinstance(member, Instance) and find(m, member.cls.mro, "__get__") is not UNBOUND:
+        return Unknown("a descriptor")
+    if isinstance(member, Unknown) and receiver:  # perhaps a method behind a decorator that we do not know
+        instances.unsettle(m, receiver)
+        return Unknown(member.reason)
+    # A base that we do not know, such as Enum, may make something else of a plain value.
+    return Unknown("an attribute of a class with an unknown base") if cls.opaque else member
+
+
+def _of_instance(m: Machine, instance: Instance, name: str, node: ir.Node) -> Value:
+    cls = instance.cls
+    member = find(m, cls.mro, name)
+    if not (isinstance(member, Descriptor) and member.kind == "property"):
+        if name in instance.slots:
+            return instance.slots[name]
+        if instance.symbolic and name in cls.fields:
+            return instances.field_value(m, instance, name)
+    if member is not UNBOUND:
+        if instance.symbolic and instances.may_be_replaced(m, cls, name, member):
+            return _bound(m, Unknown("a member that other code may replace"), instance, cls, node)
+        return _bound(m, member, instance, cls, node)
+    if name == "__class__" and not instance.symbolic:
+        return cls
+    if name == "_replace" and cls.record == "namedtuple":
+        return Partial(External("dataclasses.replace"), (instance,))
+    # The project's own `__getattr__` would be asked for attributes that a symbolic instance does have.
+    owners = [base for base in cls.mro if not (instance.symbolic and base.node)]
+    if (fallback := find(m, owners, "__getattr__")) is not UNBOUND:
+        return calls.call(m, fallback, (instance, name), {}, node)
+    if cls.opaque or name == "__dict__":  # perhaps an inherited method
+        instances.unsettle(m, instance)
+    return Unknown("an attribute that is not known")
+
+
+def _of_class(m: Machine, value: Class | Super, name: str, node: ir.Node) -> Value:
+    if isinstance(value, Class):
+        cls, receiver, classes = value, None, value.mro
+    else:
+        receiver = value.receiver if isinstance(value.receiver, Instance) else None
+        cls = receiver.cls if receiver else value.receiver if isinstance(value.receiver, Class) else value.after
+        classes = cls.mro[cls.mro.index(value.after) + 1 :] if value.after in cls.mro else (instances.UNKNOWN_BASE,)
+    member = find(m, classes, name)
+    if member is UNBOUND:
+        if name == "__init__" and instances.UNKNOWN_BASE not in classes and not any(base.fields for base in classes):
+            return Native(lambda _: None, takes_spread=True)
+        member = Unknown("an attribute that is not known")
+    elif cls.scope and cls.scope.kind == "lazy module" and name in cls.scope.unit.tree.assigned_attributes:
+        member = Unknown("a member that other code may replace")
+    return _bound(m, member, receiver, cls, node)
+
+
+def special(m: Machine, instance: Instance, name: str, node: ir.Node) -> Value:
+    """A special method, bound; None if the class has none."""
+    member = find(m, instance.cls.mro, name)
+    return None if member is UNBOUND else _bound(m, member, instance, instance.cls, node)
+
+
+def put(m: Machine, target: Value, name: str, value: Value, node: ir.Node) -> None:
+    if isinstance(target, Instance):
+        setter = find(m, target.cls.mro, "__setattr__")
+        if isinstance(setter, External):
+            calls.call(m, setter, (target, name, value), {}, node)
+        elif setter is not UNBOUND or isinstance(find(m, target.cls.mro, name), Descriptor | Instance):
+            escape(m, (target, value))
+        else:
+            update(m, target, name, value)
+    elif isinstance(target, Class) and target.node:
+        m.heap.write(target, name, value)
+    elif isinstance(target, Unit):
+        m.heap.write(modules.lazy_scope(m, target), name, value)
+    elif name in ("shape", "dtype") and isinstance(target, Array | Unknown):
+        forget_shape(target)
+    else:
+        escape(m, [value])
+
+
+def forget_shape(target: Array | Unknown) -> None:
+    """An array is reshaped in place, which every name for it sees."""
+    if isinstance(target, Unknown):
+        target.forget()
+        return
+    target.forget_contents()
+    if target.alias_of is not None:
+        forget_shape(target.alias_of)
+    target.axes, target.reason = Array.of_unknown_shape().axes, "reshaped in place"

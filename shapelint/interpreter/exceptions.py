@@ -1,0 +1,98 @@
+"""`raise`, `try` and `with`, and the failures that code expects."""
+
+from __future__ import annotations
+
+from contextlib import AbstractContextManager, nullcontext, suppress
+from functools import partial
+
+from shapelint.interpreter import attributes, calls, expressions, paths, scopes, statements
+from shapelint.interpreter.heap import UNBOUND, Changes
+from shapelint.interpreter.machine import Machine
+from shapelint.interpreter.objects import Instance
+from shapelint.interpreter.values import Unknown
+from shapelint.syntax import ir
+
+_IMPORT_ERRORS = {"ImportError", "ModuleNotFoundError"}
+# Any other exception may be the one that a fault of shape raises.
+_UNRELATED = {*_IMPORT_ERRORS, "KeyboardInterrupt", "StopIteration", "KeyError", "OSError", "IOError"}
+_UNRELATED |= {"FileNotFoundError", "ZeroDivisionError", "MemoryError", "OverflowError", "SystemExit"}
+
+
+def last_name(node: ir.Node | None) -> str:
+    """The `c` of `c`, `a.b.c` or `a.b.c(...)`."""
+    if isinstance(node, ir.Call):
+        node = node.function
+    return node.name if isinstance(node, ir.Name | ir.Attribute) else ""
+
+
+def expects_failure(node: ir.Node) -> bool:
+    """Whether this names `pytest.raises`, `assertRaises`, `contextlib.suppress` or one of their kin."""
+    name = last_name(node).lower()
+    return "raises" in name or name in ("suppress", "xfail", "expectedfailure")
+
+
+def run_raise(m: Machine, node: ir.Raise) -> None:
+    if last_name(node.exception) == "NotImplementedError" and m.frame.returns and not m.frame.open_marks:
+        m.frame.returns.jump(Unknown("an abstract method"))  # a subclass has the real one
+    raise paths.PathEnded
+
+
+def _caught(handler: ir.Handler) -> set[str]:
+    return set(map(last_name, handler.catches.items if isinstance(handler.catches, ir.Display) else [handler.catches]))
+
+
+def run_try(m: Machine, node: ir.Try) -> None:
+    handlers = [h for h in node.handlers if not (_caught(h) <= _IMPORT_ERRORS and _imports_libraries(m, node.body))]
+    if handlers:
+        expected = any(not _caught(handler) <= _UNRELATED for handler in handlers)
+        _attempt(m, node.body, expected, node.otherwise, handlers)
+    else:
+        statements.run(m, [*node.body, *node.otherwise])
+    statements.run(m, node.final)
+
+
+def _imports_libraries(m: Machine, body: list[ir.Stmt]) -> bool:
+    imports = [statement for statement in body if isinstance(statement, ir.Import)]
+    return bool(imports) and all(m.library.covers(each.module.partition(".")[0]) for each in imports)
+
+
+def _attempt(
+    m: Machine, body: list[ir.Stmt], expected: bool, otherwise: list[ir.Stmt], handlers: list[ir.Handler]
+) -> None:
+    written: Changes = {}
+
+    def succeed() -> None:
+        mark = m.heap.mark()
+        silence: AbstractContextManager[None] = m.silence(failure_expected=True) if expected else nullcontext()
+        try:
+            with silence:
+                statements.run(m, body)
+        finally:
+            written.update(m.heap.changes(mark))
+        statements.run(m, otherwise)
+
+    def fail(handler: ir.Handler) -> None:
+        paths.enter(m, (), free=False)
+        for (store, key), value in written.items():  # the body may have got any distance
+            m.heap.write(store, key, paths.join_slot(store, store.slots.get(key, UNBOUND), value))
+        if handler.name:
+            scopes.store(m, m.frame.scope, handler.name, Unknown("an exception"))
+        statements.run(m, handler.body)
+
+    paths.either(m, succeed, *(partial(fail, handler) for handler in handlers))
+
+
+def run_with(m: Machine, node: ir.With) -> None:
+    manager = expressions.evaluate(m, node.manager)
+    if node.target:
+        statements.assign(m, node.target, Unknown("given by a context manager"), node)
+    if expects_failure(node.manager):
+        _attempt(m, node.body, True, [], [ir.Handler(None, None, [])])
+    elif isinstance(manager, Instance) and manager.cls.node is None and "context" in manager.slots:
+        with m.within(*manager.slots["context"]):  # a library's manager that changes how its calls behave
+            statements.run(m, node.body)
+    else:
+        if isinstance(manager, Instance) and (enter := attributes.special(m, manager, "__enter__", node)):
+            with suppress(paths.PathEnded):
+                calls.call(m, enter, (), {}, node.manager)
+        statements.run(m, node.body)

@@ -1,0 +1,42 @@
+"""Looking names up and binding them."""
+
+from __future__ import annotations
+
+import builtins
+
+from shapelint.interpreter import modules
+from shapelint.interpreter.heap import UNBOUND
+from shapelint.interpreter.machine import Machine
+from shapelint.interpreter.objects import External, Scope
+from shapelint.interpreter.values import Scalar, Unknown, Value
+
+_BUILTINS = {name: External(f"builtins.{name}") for name in dir(builtins) if not name.startswith("_")}
+
+
+def load(m: Machine, scope: Scope, name: str) -> Value:
+    while True:
+        value = scope.slots.get(name, UNBOUND)
+        if value is not UNBOUND:
+            return value
+        if scope.parent is None:
+            break
+        if scope.kind == "function" and name in scope.names.bound:
+            return Unknown("a variable that is not set here")
+        scope = scope.parent
+    value = modules.load_global(m, scope, name)
+    if value is not UNBOUND:
+        return value
+    if name == "Ellipsis":
+        return Ellipsis
+    if name == "__name__":
+        return "__main__" if scope.kind == "module" else Scalar("str")
+    return _BUILTINS.get(name) or Unknown("an undefined name")
+
+
+def store(m: Machine, scope: Scope, name: str, value: Value) -> None:
+    declared = scope.names.outer.get(name)
+    while declared and scope.parent:
+        scope = scope.parent
+        if declared == "nonlocal" and name in scope.names.bound:
+            break
+    m.heap.write(scope, name, value)

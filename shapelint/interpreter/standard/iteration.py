@@ -1,0 +1,236 @@
+"""Functions that make, walk and fold sequences."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections.abc import Callable
+from functools import reduce
+
+from shapelint.dims import minimum
+from shapelint.interpreter import attributes, calls, conditions, loops, mappings, paths, sequences, staging
+from shapelint.interpreter.axes import Dim, Variadic, combine, product
+from shapelint.interpreter.joins import any_element, join, summarise
+from shapelint.interpreter.machine import Invocation
+from shapelint.interpreter.objects import Instance
+from shapelint.interpreter.standard.registry import models
+from shapelint.interpreter.values import (
+    MAX_ITEMS,
+    Array,
+    Dict,
+    Entries,
+    Items,
+    List,
+    Many,
+    OpenShape,
+    Range,
+    Slice,
+    Test,
+    Unknown,
+    Unsure,
+    Value,
+    as_dim,
+)
+
+
+def items(call: Invocation, iterable: Value) -> Items:
+    return sequences.items_of(call.m, iterable, call.node)
+
+
+def iterator(elements: Items) -> List:
+    return List(elements, "iterator")
+
+
+@models("len")
+def length(call: Invocation, value: Value, /) -> Value:
+    m = call.m
+    if isinstance(value, Array | Unknown):
+        axes = m.settle(value if isinstance(value, Array) else value.as_array).axes
+        if not axes:
+            m.report("rank-mismatch", "len() of an array with no axes", call.node, operands=[value])  # type: ignore[list-item]
+            return Dim(None)
+        first = axes[0]
+        if isinstance(first, Variadic):
+            return first.at(0, minimum=0) if len(axes) == 1 else Dim(None)
+        return first.value if staging.require_concrete(m, first, "len()", call.node, "use .shape[0]") else Dim(None)
+    if isinstance(value, Instance) and (method := attributes.special(m, value, "__len__", call.node)):
+        return calls.call(m, method, (), {}, call.node)
+    if isinstance(value, str):
+        return len(value)
+    return sequences.count_of(items(call, value)).value
+
+
+@models("range")
+def range_(call: Invocation, *bounds: Value) -> Value:
+    if not 1 <= len(bounds) <= 3 or not all(staging.require_concrete(call.m, b, "range()", call.node) for b in bounds):
+        raise Unsure
+    dims = [bound.as_integer if isinstance(bound, Unknown) else as_dim(bound) or Dim(None) for bound in bounds]
+    start, stop, step = (*[Dim(0)] * (len(dims) == 1), *dims, Dim(1))[:3]
+    return Range(start, stop, step)
+
+
+@models("slice")
+def slice_(call: Invocation, first: Value, /, *rest: Value) -> Value:
+    return Slice(first, *rest[:2]) if rest else Slice(None, first)
+
+
+@models("list tuple set frozenset iter")
+def collect(call: Invocation, iterable: Value = (), /) -> Value:
+    kind = {"iter": "iterator", "frozenset": "set"}.get(name := call.name.removeprefix("builtins."), name)
+    if kind == "tuple" and isinstance(iterable, OpenShape):
+        return iterable
+    elements = items(call, iterable)
+    return tuple(elements) if kind == "tuple" and isinstance(elements, tuple) else List(elements, kind)
+
+
+@models("dict collections.OrderedDict")
+def dict_(call: Invocation, source: Value = (), /, **named: Value) -> Dict:
+    entries = mappings.merged(entries_of(call, source), Dict(dict(named.items())))
+    return Dict(entries.known, entries.open)
+
+
+def entries_of(call: Invocation, source: Value) -> Entries:
+    if isinstance(source, Dict):
+        return source.entries
+    rows = items(call, source)
+    pairs = [sequences.known_items(row) or () for row in rows] if isinstance(rows, tuple) else [()]
+    if all(len(pair) == 2 and mappings.is_key(pair[0]) for pair in pairs):
+        return Entries({pair[0]: pair[1] for pair in pairs})
+    return Entries({}, open=True)
+
+
+@models("tqdm.tqdm tqdm.auto.tqdm tqdm.notebook.tqdm rich.progress.track")
+def progress_bar(call: Invocation, iterable: Value, /, *_: Value, **__: Value) -> Value:
+    return iterable
+
+
+@models("tqdm.trange tqdm.auto.trange tqdm.notebook.trange")
+def progress_range(call: Invocation, *bounds: Value, **_: Value) -> Value:
+    return range_(call, *bounds)
+
+
+@models("zip")
+def zip_(call: Invocation, *iterables: Value, strict: Value = False) -> List:
+    shared = [each for each in iterables if isinstance(each, List) and each.kind == "iterator"]
+    if len(set(shared)) < len(shared):  # `zip(it, it)` takes items in turn
+        raise Unsure
+    return iterator(zipped(call, [items(call, iterable) for iterable in iterables], strict is True))
+
+
+def zipped(call: Invocation, columns: list[Items], strict: bool = False) -> Items:
+    counts = list(map(sequences.count_of, columns))
+    shortest = min((len(column) for column in columns if isinstance(column, tuple)), default=None)
+    if shortest is not None and (strict or all(call.m.holds(count, "ge", shortest) for count in counts)):
+        return tuple(tuple(c[i] if isinstance(c, tuple) else any_element(c) for c in columns) for i in range(shortest))
+    count = reduce(lambda a, b: combine(minimum, a, b), counts) if counts else Dim(0)
+    return Many(tuple(map(any_element, columns)), call.m.simplify(count))
+
+
+@models("enumerate")
+def enumerate_(call: Invocation, iterable: Value, start: Value = 0) -> List:
+    elements, first = items(call, iterable), as_dim(start) or Dim(None)
+    if isinstance(elements, Many):
+        return iterator(Many((Dim(None), elements.element), elements.length))
+    return iterator(tuple(((first + index).value, element) for index, element in enumerate(elements)))
+
+
+@models("reversed")
+def reversed_(call: Invocation, iterable: Value, /) -> List:
+    elements = items(call, iterable)
+    return iterator(elements if isinstance(elements, Many) else elements[::-1])
+
+
+@models("sorted")
+def sorted_(call: Invocation, iterable: Value, /, key: Value = None, reverse: Value = False) -> List:
+    elements = items(call, iterable)
+    comparable = isinstance(elements, tuple) and {type(element) for element in elements} in (set(), {int}, {str})
+    if comparable and key is None and isinstance(reverse, bool):
+        return List(tuple(sorted(elements, reverse=reverse)))  # type: ignore[arg-type]
+    return List(summarise(elements))
+
+
+@models("map")
+def map_(call: Invocation, function: Value, /, *iterables: Value) -> List:
+    m, results = call.m, iterator(())
+
+    def apply(row: Value) -> None:
+        sequences.extend(m, results, (calls.call(m, function, sequences.known_items(row) or (), {}, call.node),))
+
+    loops.for_each(m, zip_(call, *iterables), apply, call.node, paths.nothing)
+    return results
+
+
+@models("filter itertools.cycle itertools.islice itertools.takewhile")
+def some_of(call: Invocation, *args: Value) -> List:
+    source = args[call.name in ("builtins.filter", "itertools.takewhile") :][:1]
+    return iterator(Many(any_element(items(call, source[0] if source else None))))
+
+
+@models("next")
+def next_(call: Invocation, source: Value, /, *default: Value) -> Value:
+    if not isinstance(source, List):
+        return calls.call_unknown(call.m, "an item of an unknown iterator", (source,), {}, call.node)
+    if isinstance(source.items, tuple) and source.items and not source.sources:
+        first, *rest = source.items
+        call.m.heap.write(source, "items", tuple(rest))
+        return first
+    return reduce(join, default, any_element(items(call, source)))
+
+
+@models("any all")
+def any_or_all(call: Invocation, iterable: Value, /) -> Value:
+    elements = items(call, iterable)
+    if isinstance(elements, Many):
+        return Test()
+    tests = (conditions.truth(call.m, element, call.node) for element in elements)
+    return conditions.any_of(tests) if call.name.endswith("any") else conditions.all_of(tests)
+
+
+def fold(call: Invocation, elements: Items, step: Callable[[Value, Value], Value], start: Value) -> Value:
+    total = List((start,))  # a cell that the loop can widen
+
+    def add(element: Value) -> None:
+        call.m.heap.write(total, "items", (step(any_element(total.items), element),))
+
+    loops.for_each(call.m, List(elements), add, call.node, paths.nothing)
+    return any_element(total.items)
+
+
+@models("functools.reduce")
+def reduce_(call: Invocation, function: Value, iterable: Value, /, *start: Value) -> Value:
+    elements = sequences.chain(start, items(call, iterable))
+    if isinstance(elements, Many):
+        first, rest = (start[0], items(call, iterable)) if start else (any_element(elements), Many(elements.element))
+    elif elements:
+        first, rest = elements[0], elements[1:]
+    else:
+        raise Unsure
+    return fold(call, rest, lambda total, each: calls.call(call.m, function, (total, each), {}, call.node), first)
+
+
+@models("itertools.chain")
+def chain(call: Invocation, *iterables: Value) -> List:
+    empty: Items = ()
+    return iterator(reduce(sequences.chain, (items(call, iterable) for iterable in iterables), empty))
+
+
+@models("itertools.pairwise")
+def pairwise(call: Invocation, iterable: Value, /) -> List:
+    elements = items(call, iterable)
+    if isinstance(elements, tuple):
+        return iterator(tuple(itertools.pairwise(elements)))
+    return iterator(Many((any_element(elements), any_element(elements)), elements.length - 1))
+
+
+@models("itertools.product")
+def cartesian_product(call: Invocation, *iterables: Value) -> List:
+    columns = [items(call, iterable) for iterable in iterables]
+    listed = [column for column in columns if isinstance(column, tuple)]
+    if len(listed) == len(columns) and math.prod(map(len, listed)) <= MAX_ITEMS:
+        return iterator(tuple(itertools.product(*listed)))
+    return iterator(Many(tuple(map(any_element, columns)), product(map(sequences.count_of, columns))))
+
+
+@models("itertools.repeat")
+def repeat(call: Invocation, element: Value, times: Value = None) -> List:
+    return iterator(sequences.repeat((element,), as_dim(times) or Dim(None)))

@@ -1,0 +1,128 @@
+"""Arithmetic among the builtins, `math` and `operator`."""
+
+from __future__ import annotations
+
+import math
+
+from shapelint.dims import maximum, minimum
+from shapelint.interpreter import calls, conditions, operators, staging
+from shapelint.interpreter.axes import LARGEST_INTEGER, Dim, combine
+from shapelint.interpreter.joins import any_element, join
+from shapelint.interpreter.machine import Invocation
+from shapelint.interpreter.standard.iteration import fold, items
+from shapelint.interpreter.standard.registry import models
+from shapelint.interpreter.values import Array, Many, Scalar, Unknown, Unsure, Value, as_dim
+
+
+def _concrete(call: Invocation, value: Value) -> Value:
+    """The argument of a function that needs a Python number."""
+    name = call.name.removeprefix("builtins.")
+    if not staging.require_concrete(call.m, value, f"{name}()", call.node):
+        raise Unsure
+    return value
+
+
+@models("int operator.index")
+def int_(call: Invocation, value: Value = 0, /) -> Value:
+    if isinstance(_concrete(call, value), float):
+        return rounded(call, value)
+    return (as_dim(value) or Dim(None)).value
+
+
+@models("float")
+def float_(call: Invocation, value: Value = 0.0, /) -> Value:
+    if isinstance(_concrete(call, value), int | float) or value in ("inf", "-inf", "nan"):
+        return float(value)  # type: ignore[arg-type]
+    return Scalar("float", from_data=isinstance(value, Array) and value.kind != "int")
+
+
+@models("complex")
+def complex_(call: Invocation, *_: Value) -> Value:
+    return Scalar("complex")
+
+
+@models("bool")
+def bool_(call: Invocation, value: Value = False, /) -> Value:
+    return conditions.truth(call.m, value, call.node)
+
+
+@models("round math.floor math.ceil math.trunc")
+def rounded(call: Invocation, value: Value, /, ndigits: Value = None) -> Value:
+    if isinstance(value, Unknown | Array) and call.name == "builtins.round":
+        raise Unsure
+    if ndigits is not None:
+        return Scalar("number")
+    if isinstance(_concrete(call, value), float):
+        assert isinstance(value, float)
+        function = {"round": round, "floor": math.floor, "ceil": math.ceil}.get(call.name.partition(".")[2], math.trunc)
+        return function(value) if abs(value) < LARGEST_INTEGER else Dim(None)  # type: ignore[operator]
+    return (as_dim(value) or Dim(None)).value
+
+
+_REAL = "sqrt exp log log2 log10 log1p sin cos tan tanh asin acos atan atan2 hypot pow fabs radians degrees erf lgamma"
+_INTEGRAL = "isqrt gcd lcm comb factorial"
+
+
+@models(" ".join(f"math.{name}" for name in f"{_REAL} {_INTEGRAL}".split()))
+def math_function(call: Invocation, *args: Value) -> Value:
+    name = call.name.removeprefix("math.")
+    integral = name in _INTEGRAL.split()
+    numbers = [arg for arg in args if isinstance(_concrete(call, arg), int | float)]
+    too_large = name in ("comb", "factorial") and any(not isinstance(n, int) or n > 30 for n in numbers)
+    if len(numbers) == len(args) and not too_large:
+        try:
+            return getattr(math, name)(*numbers)
+        except (ArithmeticError, TypeError, ValueError):
+            pass
+    return Dim(None) if integral else Scalar("float")
+
+
+@models("abs operator.abs")
+def abs_(call: Invocation, value: Value, /) -> Value:
+    if isinstance(value, Array):
+        return calls.call_member(call.m, value, "__abs__", (), call.node)
+    if isinstance(_concrete(call, value), int | float):
+        return abs(value)  # type: ignore[arg-type]
+    if isinstance(value, Dim):
+        return call.m.simplify(combine(maximum, value, -value)).value
+    if isinstance(value, Scalar):
+        return Scalar("number", value.from_data)
+    raise Unsure
+
+
+@models("min max")
+def extreme(call: Invocation, first: Value, /, *rest: Value, key: Value = None) -> Value:
+    elements = (first, *rest) if rest else items(call, first)
+    if isinstance(elements, Many) or key is not None or not elements:
+        return any_element(elements)
+    is_min = call.name.endswith("min")
+    best = elements[0]
+    for other in elements[1:]:
+        if isinstance(best, int | float) and isinstance(other, int | float):
+            best = min(best, other) if is_min else max(best, other)
+        elif isinstance(best, int | Dim) and isinstance(other, int | Dim):
+            operators.binary(call.m, "ge", best, other, call.node)  # which a symbolic size may not allow
+            best = call.m.simplify(combine(minimum if is_min else maximum, best, other)).value
+        else:
+            best = join(best, other)
+    return best
+
+
+@models("sum math.prod")
+def total(call: Invocation, iterable: Value, /, start: Value = None) -> Value:
+    name, identity = ("add", 0) if call.name == "builtins.sum" else ("mul", 1)
+
+    def step(so_far: Value, element: Value) -> Value:
+        return operators.binary(call.m, name, so_far, element, call.node)
+
+    return fold(call, items(call, iterable), step, identity if start is None else start)
+
+
+@models("divmod")
+def divmod_(call: Invocation, a: Value, b: Value, /) -> Value:
+    return tuple(operators.binary(call.m, name, a, b, call.node) for name in ("floordiv", "mod"))
+
+
+@models("pow operator.add operator.sub operator.mul operator.truediv operator.floordiv operator.mod operator.matmul")
+def binary_operator(call: Invocation, a: Value, b: Value, /) -> Value:
+    return operators.binary(call.m, call.name.partition(".")[2], a, b, call.node)

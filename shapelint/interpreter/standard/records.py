@@ -1,0 +1,70 @@
+"""Dataclasses, named tuples and namespaces."""
+
+from __future__ import annotations
+
+from shapelint.interpreter import calls, instances, sequences
+from shapelint.interpreter.heap import UNBOUND
+from shapelint.interpreter.machine import Invocation
+from shapelint.interpreter.objects import Class, Field, Instance, Partial
+from shapelint.interpreter.standard.registry import as_native, models
+from shapelint.interpreter.values import Dict, Unknown, Unsure, Value
+
+NAMESPACE = Class("types.SimpleNamespace")
+
+
+@models("dataclasses.dataclass")
+def dataclass(call: Invocation, cls: Value = None, /, **options: Value) -> Value:
+    if cls is None:
+        return Partial(as_native(dataclass), (), options)
+    if isinstance(cls, Class) and options.get("init", True) is True:
+        cls.record = "dataclass"
+        cls.frozen |= options.get("frozen") is True
+        for name, field in cls.fields.items():
+            inherited = any(base.fields.get(name) is field for base in cls.mro[1:])
+            field.keyword_only |= options.get("kw_only") is True and not inherited
+    return cls
+
+
+@models("dataclasses.field")
+def field(
+    call: Invocation,
+    *,
+    default: Value = UNBOUND,
+    default_factory: Value = None,
+    init: Value = True,
+    kw_only: Value = False,
+    metadata: Value = None,
+    **_: Value,
+) -> Field:
+    static = isinstance(metadata, Dict) and metadata.entries.known.get("static") is True
+    made = Field(default, default_factory, in_init=init is not False, static=static)
+    made.keyword_only = kw_only is True
+    return made
+
+
+@models("dataclasses.replace copy.replace")
+def replace(call: Invocation, record: Value, /, **changes: Value) -> Value:
+    if not isinstance(record, Instance):
+        raise Unsure
+    if "__post_init__" not in record.cls.slots:
+        return Instance(record.cls, {**record.slots, **changes}, symbolic=record.symbolic)
+    kept = {name: record.slots.get(name, Unknown("a field")) for name, f in record.cls.fields.items() if f.in_init}
+    return calls.call(call.m, record.cls, (), {**kept, **changes}, call.node)
+
+
+@models("collections.namedtuple")
+def namedtuple(call: Invocation, typename: Value, field_names: Value) -> Class:
+    names = (
+        field_names.replace(",", " ").split() if isinstance(field_names, str) else sequences.known_items(field_names)
+    )
+    if names is None or not all(isinstance(name, str) for name in names):
+        raise Unsure
+    cls = Class(str(typename), record="namedtuple", frozen=True, pytree=True)
+    cls.mro = (cls, instances.NAMED_TUPLE)
+    cls.fields = {str(name): Field(UNBOUND) for name in names}
+    return cls
+
+
+@models("types.SimpleNamespace argparse.Namespace")
+def namespace(call: Invocation, /, **attributes: Value) -> Instance:
+    return Instance(NAMESPACE, attributes)

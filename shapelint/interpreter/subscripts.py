@@ -1,0 +1,59 @@
+"""Reading, writing and deleting `value[key]`."""
+
+from __future__ import annotations
+
+from shapelint.interpreter import attributes, calls, hints, mappings, sequences
+from shapelint.interpreter.escapes import escape
+from shapelint.interpreter.heap import UNBOUND
+from shapelint.interpreter.machine import Machine
+from shapelint.interpreter.objects import Class, External, Instance
+from shapelint.interpreter.values import Array, Dict, List, OpenShape, Range, Slice, Unknown, Value
+from shapelint.syntax import ir
+
+
+def get(m: Machine, value: Value, key: Value, node: ir.Node) -> Value:
+    if isinstance(value, Unknown):
+        if value.traced and _is_array_index(key):
+            return sequences.get_item(m, value.as_array, key, node)
+        return Unknown(value.reason, traced=value.traced)
+    if isinstance(value, Array):
+        return sequences.get_item(m, value, key, node)
+    if isinstance(value, Dict):
+        return mappings.get(m, value, key, Unknown("a missing key"))
+    if isinstance(value, Instance) and (method := attributes.special(m, value, "__getitem__", node)):
+        return calls.call(m, method, (key,), {}, node)
+    if isinstance(value, tuple | List | OpenShape | Range | str) or sequences.known_items(value) is not None:
+        return sequences.index(m, value, key, node)
+    if isinstance(value, External):
+        if m.library.lookup(f"{value.name}.__getitem__") is not UNBOUND:
+            return calls.call_model(m, f"{value.name}.__getitem__", (key,), node)
+        return hints.parameterize(value, key)
+    return value if isinstance(value, Class) else Unknown("a subscript that is not modelled")
+
+
+def _is_array_index(key: Value) -> bool:
+    """Whether no dict, list or tuple would take this key."""
+    if isinstance(key, tuple):
+        return any(part is Ellipsis or isinstance(part, Slice | Array) for part in key)
+    return isinstance(key, Array) and (key.kind == "bool" or key.traced)
+
+
+def put(m: Machine, target: Value, key: Value, value: Value, node: ir.Node) -> None:
+    if isinstance(target, Array):
+        calls.call_member(m, target, "__setitem__", (key, value), node)
+        target.forget_contents()
+    elif isinstance(target, Dict):
+        mappings.put(m, target, key, value)
+    elif isinstance(target, List):
+        sequences.set_item(m, target, key, value)
+    elif isinstance(target, Instance) and (method := attributes.special(m, target, "__setitem__", node)):
+        calls.call(m, method, (key, value), {}, node)
+    else:
+        escape(m, (target, value))
+
+
+def delete(m: Machine, target: Value, key: Value) -> None:
+    if isinstance(target, Dict):
+        mappings.remove(m, target, key)
+    else:
+        escape(m, [target])

@@ -1,0 +1,314 @@
+"""What an expression can evaluate to.
+
+A known int, float, str, bool, None, Ellipsis or tuple stands for itself, and a symbolic int is a `Dim`.
+The rest are here and, where they hold code, in `objects`.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, Literal, Self, TypeAlias
+
+from shapelint.dims import Kind, Relation
+from shapelint.interpreter.axes import Axes, Dim, Shape, Variadic, fresh, show, variadic_at
+from shapelint.interpreter.heap import Store
+
+if TYPE_CHECKING:
+    from shapelint.interpreter.contract import Note, Site
+
+Value: TypeAlias = object
+
+
+class Unsure(Exception):
+    """Raised by a model that does not know enough. The call's result is unknown."""
+
+
+class Unknown:
+    """A value that we know nothing about yet. What the code goes on to ask of it is tied to this object."""
+
+    __slots__ = ("_array", "_integer", "name", "reason", "traced")
+
+    def __init__(self, reason: str, name: str | None = None, traced: bool = False) -> None:
+        self.reason = reason
+        self.name = name
+        self.traced = traced  # a traced array, or a pytree of them
+        self._array: Array | None = None
+        self._integer: Dim | None = None
+
+    @property
+    def as_array(self) -> Array:
+        """What it is if it is an array."""
+        if self._array is None:
+            self._array = Array((Variadic(owner=self.name),), traced=self.traced, reason=self.reason)
+        return self._array
+
+    @property
+    def seen_as_array(self) -> Array | None:
+        return self._array
+
+    @property
+    def as_integer(self) -> Dim:
+        """What it is if it is an int."""
+        if self._integer is None:
+            self._integer = fresh(Kind.INFERRED, self.name, minimum=None)
+        return self._integer
+
+    def forget(self) -> None:
+        self._array = None
+
+
+class Derived(Unknown):
+    """The result of integer arithmetic on an unknown value: an array or a number, but no tuple."""
+
+    __slots__ = ()
+
+    def __init__(self, reason: str, integer: Dim) -> None:
+        super().__init__(reason)
+        self._integer = integer
+
+
+class Scalar:
+    """A float, complex or str whose value is not known. A "number" is an int or a float."""
+
+    __slots__ = ("from_data", "kind")
+
+    def __init__(self, kind: Literal["number", "float", "complex", "str"], from_data: bool = False) -> None:
+        self.kind = kind
+        self.from_data = from_data  # read out of an array, so it says nothing about shapes
+
+
+class Imaginary(Scalar):
+    """An imaginary literal, whose value counts the points in a slice such as `0:1:5j`."""
+
+    __slots__ = ("value",)
+
+    def __init__(self, value: float) -> None:
+        super().__init__("complex")
+        self.value = value
+
+
+class Test:
+    """A bool that may be either, with what follows from each. None stands for a relation that was not understood.
+
+    It is `free` when nothing that we lost track of can decide it, as with a test of data or of a loop counter.
+    """
+
+    __slots__ = ("free", "if_false", "if_true")
+
+    def __init__(
+        self, if_true: tuple[Relation | None, ...] = (), if_false: tuple[Relation | None, ...] = (), free: bool = False
+    ) -> None:
+        self.if_true = if_true
+        self.if_false = if_false
+        self.free = free
+
+
+class Contents:
+    """What is known of the integers in an array: their exact range, and all of them if they are few.
+
+    Views share one object, so that a write through any of them makes all of them forget.
+    """
+
+    __slots__ = ("high", "items", "low")
+
+    def __init__(self, items: Shape | None = None, low: Dim | None = None, high: Dim | None = None) -> None:
+        self.items = items  # in row-major order
+        self.low = low
+        self.high = high
+
+    def forget(self) -> None:
+        self.items = self.low = self.high = None
+
+
+DType: TypeAlias = Literal["bool", "int", "float", "complex", "key", "other"]
+
+
+class Array:
+    """An array. It never changes, except to forget what an in-place operation may have made untrue."""
+
+    __slots__ = (
+        "alias_of",
+        "axes",
+        "contents",
+        "kind",
+        "library",
+        "optional",
+        "origin",
+        "padding",
+        "reason",
+        "suspect",
+        "traced",
+    )
+
+    def __init__(
+        self,
+        axes: Axes,
+        kind: DType | None = None,
+        library: str | None = None,
+        traced: bool = False,
+        contents: Contents | None = None,
+        reason: str | None = None,
+    ) -> None:
+        self.axes = axes
+        self.kind = kind
+        self.library = library
+        self.traced = traced
+        self.contents = contents
+        self.reason = reason  # why the rank is unknown
+        self.alias_of: Array | None = None  # the same object, as it is stored
+        self.optional = False  # declared as possibly None
+        self.origin: Note | None = None  # where it got its shape
+        self.suspect: Site | None = None  # the warned-of operation that it descends from
+        self.padding: Any = None  # the rules' record of what padded positions hold
+
+    @classmethod
+    def of_unknown_shape(cls, reason: str | None = None, kind: DType | None = None) -> Self:
+        return cls((Variadic(),), kind, reason=reason)
+
+    @property
+    def has_rank(self) -> bool:
+        return variadic_at(self.axes) is None
+
+    @property
+    def is_blank(self) -> bool:
+        """Whether nothing at all is known of the shape."""
+        return len(self.axes) == 1 and isinstance(self.axes[0], Variadic) and not self.axes[0].name
+
+    @property
+    def shape(self) -> Shape:
+        """The axes of an array of known rank. Raises Unsure for any other."""
+        if variadic_at(self.axes) is not None:
+            raise Unsure
+        return self.axes  # type: ignore[return-value]
+
+    @property
+    def ndim(self) -> int:
+        return len(self.shape)
+
+    def copy(self, axes: Axes | None = None) -> Array:
+        twin = Array(self.axes if axes is None else axes, self.kind, self.library, self.traced, self.contents)
+        twin.reason, twin.optional, twin.origin = self.reason, self.optional, self.origin
+        twin.suspect, twin.padding = self.suspect, self.padding
+        return twin
+
+    def forget_contents(self) -> None:
+        if self.contents:
+            self.contents.forget()
+
+    def __repr__(self) -> str:
+        return show(self.axes)
+
+
+class OpenShape:
+    """The `.shape` of an array whose rank is not known."""
+
+    __slots__ = ("axes",)
+
+    def __init__(self, axes: Axes) -> None:
+        self.axes = axes
+
+
+def shape_value(axes: Axes) -> Value:
+    """A shape as the program sees it."""
+    sizes = tuple(axis.value for axis in axes if isinstance(axis, Dim))
+    return sizes if len(sizes) == len(axes) else OpenShape(axes)
+
+
+class Slice:
+    __slots__ = ("start", "step", "stop")
+
+    def __init__(self, start: Value = None, stop: Value = None, step: Value = None) -> None:
+        self.start = start
+        self.stop = stop
+        self.step = step
+
+
+class Range:
+    __slots__ = ("start", "step", "stop")
+
+    def __init__(self, start: Dim, stop: Dim, step: Dim) -> None:
+        self.start = start
+        self.stop = stop
+        self.step = step
+
+
+class Spread:
+    """`*value` in a call, where the number of items is not known."""
+
+    __slots__ = ("value",)
+
+    def __init__(self, value: Value) -> None:
+        self.value = value
+
+
+MORE_KEYWORDS = "**"  # the key that marks keyword arguments as not all known
+
+
+class Many:
+    """Items that are not tracked one by one: what they all have in common, and how many they are."""
+
+    __slots__ = ("element", "length")
+
+    def __init__(self, element: Value, length: Dim | None = None) -> None:
+        self.element = element
+        self.length = length or Dim(None)
+
+
+Items: TypeAlias = tuple[Value, ...] | Many
+
+MAX_ITEMS = 256  # a sequence that is built up past this length is summarised
+
+
+class Container(Store):
+    """A mutable object. One with `sources` is a summary that stands for any of them, so a write to it is a maybe."""
+
+    __slots__ = ("sources",)
+
+    def __init__(self, slots: dict[str, Any]) -> None:
+        super().__init__(slots)
+        self.sources: tuple[Container, ...] = ()
+
+
+class List(Container):
+    """A list; or a set, an iterator, or a tuple of unknown length."""
+
+    __slots__ = ("kind",)
+
+    def __init__(self, items: Items, kind: str = "list") -> None:
+        super().__init__({"items": items})
+        self.kind = kind
+
+    @property
+    def items(self) -> Items:
+        return self.slots["items"]  # type: ignore[no-any-return]
+
+
+class Entries:
+    """The contents of a dict at one moment. An open one may have other keys too."""
+
+    __slots__ = ("known", "open")
+
+    def __init__(self, known: dict[Value, Value], open: bool = False) -> None:
+        self.known = known
+        self.open = open
+
+
+class Dict(Container):
+    __slots__ = ()
+
+    def __init__(self, known: dict[Value, Value], open: bool = False) -> None:
+        super().__init__({"entries": Entries(known, open)})
+
+    @property
+    def entries(self) -> Entries:
+        return self.slots["entries"]  # type: ignore[no-any-return]
+
+
+def as_dim(value: Value) -> Dim | None:
+    """The integer that a value surely is."""
+    if isinstance(value, Dim):
+        return value
+    if isinstance(value, int):
+        return Dim(int(value))
+    if isinstance(value, Array) and not value.axes and value.kind == "int" and not value.traced:
+        return value.contents.items[0] if value.contents and value.contents.items else Dim(None)
+    return None
