@@ -5,10 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from shapelint.interpreter import scopes, signatures, statements
+from shapelint.interpreter import calls, scopes, signatures, statements
 from shapelint.interpreter.heap import UNBOUND
 from shapelint.interpreter.hints import ArrayType
 from shapelint.interpreter.machine import Machine
+from shapelint.interpreter.objects import Function
 from shapelint.interpreter.values import Value, as_dim
 from shapelint.specs import jaxtyping
 from shapelint.specs.errors import SpecError
@@ -38,6 +39,11 @@ def declared_shapes(comments: Sequence[ir.Directive], m: Machine | None = None) 
             if m:
                 m.report("invalid-annotation", f"malformed directive: {error}", comment)
     return shapes
+
+
+def enter(m: Machine, function: Function, target: Value, args: list[Value], kwargs: dict[str, Value]) -> None:
+    """Call an entry point, which is `function` or a transform of it, as its comments ask."""
+    calls.call(m, target, args, kwargs, function.node)
 
 
 def run_statement(m: Machine, comments: Sequence[ir.Directive], statement: ir.Stmt) -> None:

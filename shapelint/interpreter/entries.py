@@ -120,7 +120,7 @@ class Explorer:
             directives.declared_shapes(node.directives, m)
             args, kwargs = self._arguments(function, receiver, Kind.DECLARED)
             with suppress(PathEnded):
-                calls.call(m, _through_wrappers(decorated, function), args, kwargs, node)
+                directives.enter(m, function, _through_wrappers(decorated, function), args, kwargs)
             self._explore_nested()
 
     def _explore_nested(self) -> None:

@@ -1,7 +1,6 @@
 """Operators, creation, reductions, reshaping, joining, indexing and products."""
 
 from differential import Case, against_the_library
-
 from shapelint.rules.modeling import in_jnp, in_numpy, methods, shared, within
 from shapelint.rules.numpy.elementwise import BINARY, UNARY, names_in
 

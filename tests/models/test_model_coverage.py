@@ -3,9 +3,10 @@
 import importlib
 from pathlib import Path
 
-from shapelint.interpreter.objects import Native
 from shapelint.rules import library
 from shapelint.rules.modeling.registry import REGISTRY
+
+from shapelint.interpreter.objects import Native
 
 NOT_INSTALLABLE = ("mxnet.",)
 

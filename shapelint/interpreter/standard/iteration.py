@@ -145,7 +145,7 @@ def sorted_(call: Invocation, iterable: Value, /, key: Value = None, reverse: Va
     elements = items(call, iterable)
     comparable = isinstance(elements, tuple) and {type(element) for element in elements} in (set(), {int}, {str})
     if comparable and key is None and isinstance(reverse, bool):
-        return List(tuple(sorted(elements, reverse=reverse)))  # type: ignore[arg-type]
+        return List(tuple(sorted(elements, reverse=reverse)))  # type: ignore[arg-type, type-var]
     return List(summarise(elements))
 
 
