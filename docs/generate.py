@@ -17,12 +17,12 @@ from rich.text import Text
 from shapelint.report.rule import all_rules
 
 ROOT = Path(__file__).resolve().parents[1]
-WIDTH = 92
+WIDTH = 104
 # rich's own template fetches a web font, which GitHub blocks.
 SVG = """<svg viewBox="0 0 {width} {height}" xmlns="http://www.w3.org/2000/svg">
 <style>
-.{unique_id}-matrix {{ font: {char_height}px/{line_height}px Menlo, "DejaVu Sans Mono", Consolas, monospace; }}
-.{unique_id}-title {{ font: bold 18px sans-serif; }}
+.{unique_id}-matrix {{ font-family: Menlo, "DejaVu Sans Mono", Consolas, monospace; font-size: {char_height}px; }}
+.{unique_id}-title {{ font-family: "DejaVu Sans", sans-serif; font-size: 18px; }}
 {styles}
 </style>
 <defs>{lines}</defs>

@@ -12,7 +12,7 @@ from shapelint.report.report import reading_order
 
 def merge(findings: Iterable[Finding], checked: Container[str]) -> list[Finding]:
     shortest: dict[tuple[Location, str], Finding] = {}
-    for finding in sorted((_moved_into(checked, finding) for finding in findings), key=_order):
+    for finding in sorted(filter(None, (_moved_into(checked, finding) for finding in findings)), key=_order):
         shortest.setdefault((finding.location, finding.rule), finding)
     return list(shortest.values())
 
@@ -22,11 +22,13 @@ def _order(finding: Finding) -> tuple[object, ...]:
     return reading_order(finding.location), finding.rule, finding.severity, len(calls), calls, finding.message
 
 
-def _moved_into(checked: Container[str], finding: Finding) -> Finding:
-    """A finding in a file that is not being checked is reported at the innermost call in one that is."""
+def _moved_into(checked: Container[str], finding: Finding) -> Finding | None:
+    """A finding in a file that is not being checked is reported at the innermost call in one that is, if any."""
     if finding.location.path in checked:
         return finding
-    depth = max(index for index, call in enumerate(finding.calls) if call.path in checked)
+    depth = max((index for index, call in enumerate(finding.calls) if call.path in checked), default=None)
+    if depth is None:
+        return None
     origin = Related(finding.location, finding.label or "the operation is here")
     between = (Related(call, "called from here") for call in reversed(finding.calls[depth + 1 :]))
     return replace(

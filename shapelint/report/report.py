@@ -41,9 +41,9 @@ def related_places(finding: Finding) -> list[Related]:
 
 
 def code_at(location: Location, sources: Sources) -> str:
-    """The source that a location covers, on one line."""
+    """The source that a location covers, on one line and without comments. It identifies a finding."""
     lines = list(sources.lines(location.path, location.cell)[location.line - 1 : location.end_line])
     if lines:
         lines[-1] = lines[-1][: location.end_column - 1]
         lines[0] = lines[0][location.column - 1 :]
-    return " ".join(" ".join(lines).split())
+    return " ".join(word for line in lines for word in line.partition("#")[0].split())

@@ -21,6 +21,14 @@ def test_only_new_findings_are_reported_wherever_the_old_ones_move(project):
     assert project.found(*BASELINE) == [("m.py", 2, "broadcast-mismatch")]
 
 
+def test_an_entry_survives_a_formatter_and_a_comment(project):
+    project.write("m.py", "import numpy as np\nx = np.add(np.ones(3), np.ones(4))\n")
+    project.run(*UPDATE)
+    project.write("m.py", "import numpy as np\nx = np.add(\n    np.ones(3),  # left\n    np.ones(4),\n)\n")
+    assert len(project.found()) == 1
+    assert project.found(*BASELINE) == []
+
+
 def test_a_copy_of_an_old_fault_is_new_and_the_copy_is_the_one_reported(project):
     function = "def {}():\n    return np.ones(3) + np.ones(4)\n"
     project.write("m.py", "import numpy as np\n" + function.format("old"))

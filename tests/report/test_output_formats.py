@@ -210,6 +210,15 @@ def test_the_listing_puts_shapes_and_reasons_beside_the_code():
         ]
 
 
+def test_the_listing_puts_a_shape_below_a_line_with_no_room():
+    line = "    x = " + "a + " * 12 + "a"
+    report = report_of(lines=[line], shapes=[ShapeRow(at(1, 5, 6), "x", [2, 3])])
+    assert styled.as_plain(listing.render(report, 60, False)).splitlines()[1:3] == [
+        f" 1 | {line}",
+        "   |         # x: (2, 3)",
+    ]
+
+
 def test_repeats_keep_the_shortest_chain_in_any_order():
     short, long = fault(calls=(at(9, 1, 2, "b.py"),)), fault(calls=(at(1, 1, 2, "a.py"), at(9, 1, 2, "b.py")))
     checked = {os.path.abspath(name) for name in ("model.py", "a.py", "b.py")}
@@ -221,3 +230,4 @@ def test_a_finding_moves_to_the_innermost_call_in_a_checked_file():
     [moved] = merge([fault(calls=(outer, inner, unchecked))], {outer.path})
     assert (moved.location, moved.calls) == (inner, (outer,))
     assert [note.location for note in moved.notes] == [fault().location, unchecked]
+    assert merge([fault(calls=(unchecked,))], {outer.path}) == []

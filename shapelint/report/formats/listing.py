@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from shapelint.report import wording
 from shapelint.report.finding import ShapeRow
-from shapelint.report.formats.styled import Line, hanging, width_of
+from shapelint.report.formats.styled import Line, width_of, wrapped
 from shapelint.report.paths import shown
 from shapelint.report.report import Report
 
@@ -48,22 +48,26 @@ def _listing(lines: Sequence[str], rows: list[ShapeRow], width: int, highlight: 
     gutter = digits + 4
     # The shapes stand in one column, as far left as the lines that have any allow.
     ends = (gutter + width_of(line) + 2 for number, line in enumerate(lines, 1) if number in rows_on)
-    column = max((end for end in ends if end <= width * 3 // 4), default=width // 2)
+    column = max((end for end in ends if end <= width * 2 // 3), default=width // 2)
     code = _highlighted(lines) if highlight else [[(line, "")] for line in lines]
     for number, (line, pieces) in enumerate(zip(lines, code, strict=False), 1):
-        lead: Line = [(f" {number:>{digits}} | ", "dim"), *pieces]
-        used = gutter + width_of(line)
-        blank: Line = [(f" {'':>{digits}} | ", "dim")]
-        for row in rows_on.get(number, ()):
-            text, style = f"{row.name}: {_described(row)}", "dim" if row.shape is None else "bold cyan"
-            start = max(min(column, width - width_of(text) - 2), gutter + 4)
-            if used + 2 > start:  # no room beside the code
-                yield lead
-                lead, used = blank, gutter
-            *above, lead = hanging([*lead, (" " * (start - used), ""), ("# ", "dim")], text, style, width)
-            yield from above
-            used = width
-        yield lead
+        notes = [
+            (f"{row.name}: {_described(row)}", "dim" if row.shape is None else "bold cyan")
+            for row in rows_on.get(number, ())
+        ]
+        row_of_code: Line = [(f" {number:>{digits}} | ", "dim"), *pieces]
+        end = gutter + width_of(line)
+        last_start = width - max((width_of(f"# {text}") for text, _ in notes), default=width)
+        if end + 2 <= last_start:
+            start = column if end + 2 <= column <= last_start else end + 2
+            yield [*row_of_code, (" " * (start - end), ""), ("# ", "dim"), notes.pop(0)]
+            indent = start - gutter
+        else:  # what has no room beside the code goes below it
+            yield row_of_code
+            indent = width_of(line) - width_of(line.lstrip()) + 4
+        for text, style in notes:
+            lead = f" {'':>{digits}} | {'':{indent}}# "
+            yield from ([(lead, "dim"), (part, style)] for part in wrapped(text, max(width - len(lead), 20)))
 
 
 def _described(row: ShapeRow) -> str:

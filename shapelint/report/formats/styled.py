@@ -34,14 +34,14 @@ def width_of(text: str) -> int:
 
 
 def wrapped(text: str, width: int) -> list[str]:
-    """Lines that fit, broken between words and never inside a shape such as `(n, 3)`."""
+    """Lines that fit, broken between words and never inside a shape such as `(n, 3)` or one in quotes."""
     lines: list[str] = []
     word, depth = "", 0
     for part in [*text.split(" "), None]:
         if part is not None:
             word = f"{word} {part}" if word else part
             depth += part.count("(") - part.count(")")
-            if depth > 0 and len(word) < width // 2:
+            if (depth > 0 or word.count('"') % 2) and len(word) < width // 2:
                 continue
         if word and lines and width_of(f"{lines[-1]} {word}") <= width:
             lines[-1] += f" {word}"
