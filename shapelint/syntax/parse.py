@@ -30,7 +30,9 @@ def parse(text: str, *, documentation: bool = False) -> Parsed:
     check_limits(text)
     try:
         syntax = cst.parse_module(text)
-    except (cst.ParserSyntaxError, cst.CSTValidationError, cst.CSTLogicError, SyntaxError, ValueError) as error:
+    except (MemoryError, RecursionError):
+        raise
+    except Exception as error:  # libcst's errors share no base class, and differ between its releases
         raise _diagnose(text, error) from None
     lowering = Lowering(documentation=documentation, has_directives=MARKER in text)
     return Parsed(lowering.module(syntax), syntax, lowering.origins)
