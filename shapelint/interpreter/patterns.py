@@ -23,12 +23,13 @@ class Mismatch(Exception):
         self.counterexample = counterexample
 
 
-def describe(pattern: Pattern) -> str:
-    def word(spec: AxisSpec) -> str:
-        body = spec.name or spec.expression or ("" if spec.fixed is None else str(spec.fixed))
-        return "*" * spec.variadic + "#" * spec.broadcastable + body if body else "..." if spec.variadic else "_"
+def spell(spec: AxisSpec) -> str:
+    body = spec.name or spec.expression or ("" if spec.fixed is None else str(spec.fixed))
+    return "*" * spec.variadic + "#" * spec.broadcastable + body if body else "..." if spec.variadic else "_"
 
-    return '"' + " ".join(map(word, pattern)) + '"'
+
+def describe(pattern: Pattern) -> str:
+    return '"' + " ".join(map(spell, pattern)) + '"'
 
 
 def _expected(spec: AxisSpec, sizes: Sizes, variables: Mapping[str, Value]) -> Dim | None:
@@ -68,7 +69,7 @@ def instantiate(pattern: Pattern, sizes: Sizes, variables: Mapping[str, Value], 
             dim = _expected(spec, sizes, variables)
             if dim is None:
                 dim = sizes[spec.name or ""] = fresh(kind, spec.name, minimum=1)
-            axes.append(dim)
+            axes.append(fresh(minimum=1) if dim.size is None else dim)
     return tuple(axes)
 
 
