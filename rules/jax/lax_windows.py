@@ -1,0 +1,113 @@
+"""The arithmetic of sliding windows, for convolutions and pooling in any library."""
+
+from __future__ import annotations
+
+from typing import TypeAlias
+
+from shapelint.dims import Facts, dilate, stride
+from shapelint.interpreter import staging
+from shapelint.interpreter.sequences import known_items
+
+from ..modeling import Dim, Op, Shape, Unsure, Value, to_dim
+
+Padding: TypeAlias = str | tuple[Dim, Dim]  # "VALID", "SAME", "SAME_LOWER", or the sizes before and after
+UNKNOWN_PADDING: Padding = (Dim(None), Dim(None))
+_ONE = Dim(1)
+
+
+def _if_long_enough(op: Op, size: Dim, least: Dim) -> Facts:
+    """Code is written for an axis that holds its window, so `n - 2` need not be `max(n - 2, 0)`. Export is exact."""
+    claim = op.m.relate(size, "ge", least)
+    if claim is None or (staging.is_exported(size) and not op.m.context.get("masked")):
+        return op.m.facts
+    return op.m.facts.assume(claim) or op.m.facts
+
+
+def dilated(op: Op, size: Dim, factor: Dim) -> Dim:
+    """The size with `factor - 1` holes between each two elements."""
+    if factor.size == 1 or size.size == 1:
+        return size
+    if size.size is None or factor.size is None:
+        return Dim(None)
+    return Dim(dilate(size.size, factor.size, _if_long_enough(op, size, _ONE)))
+
+
+def strided(op: Op, size: Dim, window: Dim, step: Dim) -> Dim:
+    """How many windows fit, with no padding."""
+    if window.size == step.size == 1:
+        return size
+    if size.size is None or window.size is None or step.size is None:
+        return Dim(None)
+    if op.holds(step, "le", 0):
+        raise Unsure
+    return Dim(stride(size.size, window.size, step.size, _if_long_enough(op, size, window)))
+
+
+def window_count(
+    op: Op,
+    size: Dim,
+    window: Dim,
+    step: Dim = _ONE,
+    padding: Padding = "VALID",
+    window_dilation: Dim = _ONE,
+    base_dilation: Dim = _ONE,
+) -> Dim:
+    """The size of one axis after a convolution or a pooling."""
+    window = dilated(op, window, window_dilation)
+    if padding in ("SAME", "SAME_LOWER"):
+        count = strided(op, size, _ONE, step)
+        if base_dilation.size == 1:
+            return count
+        extra = op.greatest((count - 1) * step + window - size, 0)
+    else:
+        extra = Dim(0) if isinstance(padding, str) else padding[0] + padding[1]
+    count = strided(op, dilated(op, size, base_dilation) + extra, window, step)
+    return size if count.size == size.size else count
+
+
+def transposed_count(
+    op: Op, size: Dim, window: Dim, step: Dim = _ONE, padding: Padding = "VALID", window_dilation: Dim = _ONE
+) -> Dim:
+    """The size of one axis after `lax.conv_transpose`. Explicit padding is added to the dilated input."""
+    if padding == "SAME":
+        return size if step.size == 1 else size * step
+    if padding == "VALID":
+        return size * step + op.greatest(dilated(op, window, window_dilation) - step, 0)
+    if isinstance(padding, str):
+        raise Unsure
+    return window_count(op, size, window, _ONE, padding, window_dilation, step)
+
+
+def entries(op: Op, value: Value, count: int, what: str) -> tuple[Value, ...] | None:
+    """The items of an argument that must have one for each of `count` axes, if they are known."""
+    op.parameter = what
+    items = known_items(value)
+    if items is not None and len(items) != count:
+        op.fail("rank-mismatch", f"`{what}` of {op.function} has length {len(items)}, but needs length {count}")
+    return items
+
+
+def per_axis(op: Op, value: Value, count: int, what: str) -> Shape:
+    """Static sizes, one for each of `count` axes, such as strides. None stands for ones."""
+    if value is None:
+        return (_ONE,) * count
+    items = entries(op, value, count, what)
+    op.require_static(value)
+    return (Dim(None),) * count if items is None else tuple(to_dim(op, item) for item in items)
+
+
+def paddings(op: Op, value: Value, count: int) -> tuple[Padding, ...]:
+    """The `padding` argument of lax: a name, or a pair of sizes for each of `count` axes."""
+    if isinstance(value, str):
+        if value.upper() not in ("VALID", "SAME", "SAME_LOWER"):
+            raise Unsure
+        return (value.upper(),) * count
+    items = entries(op, value, count, "padding")
+    return (UNKNOWN_PADDING,) * count if items is None else tuple(_pair(op, item) for item in items)
+
+
+def _pair(op: Op, value: Value) -> Padding:
+    match known_items(value):
+        case (before, after):
+            return to_dim(op, before), to_dim(op, after)
+    return UNKNOWN_PADDING
