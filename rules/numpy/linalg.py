@@ -25,7 +25,6 @@ from ..modeling import (
     show,
     within,
 )
-from ..modeling.dispatch import _finish
 from .products import RULE, dot, without
 from .reductions import reduced
 
@@ -42,9 +41,9 @@ def _named_tuple(name: str, fields: tuple[str, ...]) -> Class:
     return cls
 
 
-def record(op: Op, name: str, /, **fields: Value) -> Instance:
+def record(name: str, /, **fields: Value) -> Instance:
     """A result that is a named tuple."""
-    return Instance(_named_tuple(name, tuple(fields)), {key: _finish(op, fields[key], False) for key in fields})
+    return Instance(_named_tuple(name, tuple(fields)), fields)
 
 
 def square(op: Op, a: Array) -> tuple[Axes, Dim]:
@@ -73,7 +72,7 @@ def det(op: Op, a: Array) -> Array:
 @model(in_linalg("slogdet"))
 def slogdet(op: Op, a: Array, *, method: Value = None) -> Value:
     sign = det(op, a)
-    return record(op, "SlogdetResult", sign=sign, logabsdet=Array(sign.axes, "float"))
+    return record("SlogdetResult", sign=sign, logabsdet=Array(sign.axes, "float"))
 
 
 @model(in_linalg("eigvals eigvalsh"))
@@ -86,7 +85,7 @@ def eigvals(op: Op, a: Array, UPLO: Value = None, symmetrize_input: Value = True
 def eig(op: Op, a: Array, UPLO: Value = None, symmetrize_input: Value = True) -> Value:
     values = eigvals(op, a)
     vectors = Array((*values.axes, Dim(op.size(values, -1).size)))
-    return record(op, f"{op.function.title()}Result", eigenvalues=values, eigenvectors=vectors)
+    return record(f"{op.function.title()}Result", eigenvalues=values, eigenvectors=vectors)
 
 
 @model(in_linalg("svdvals"))
@@ -107,7 +106,7 @@ def svd(op: Op, a: Array, full_matrices: bool = True, compute_uv: bool = True, h
     if hermitian is True:
         square(op, a)
     u, s, vh = singular_factors(op, a, full_matrices)
-    return record(op, "SVDResult", U=u, S=s, Vh=vh) if compute_uv else s
+    return record("SVDResult", U=u, S=s, Vh=vh) if compute_uv else s
 
 
 def qr_factors(op: Op, a: Array, complete: bool) -> tuple[Array, Array]:
@@ -122,7 +121,7 @@ def qr_factors(op: Op, a: Array, complete: bool) -> tuple[Array, Array]:
 def qr(op: Op, a: Array, mode: str = "reduced") -> Value:
     q, r = qr_factors(op, a, mode == "complete")
     if mode in ("reduced", "complete"):
-        return record(op, "QRResult", Q=q, R=r)
+        return record("QRResult", Q=q, R=r)
     if mode == "raw":
         return Array((*r.axes[:-2], r.axes[-1], q.axes[-2]), r.kind), Array(r.axes[:-1], r.kind)
     return r if mode == "r" else Unknown("a mode of qr that is not known")
@@ -205,8 +204,8 @@ def norm(op: Op, x: Array, ord: Value = None, axis: Ints | None = None, keepdims
         op.fail("invalid-axis", f"norm takes one axis or two, but is given {len(axis)}")
     if axis is None and x.has_rank and isinstance(ord, int | float | str):
         op.rank(x, 1, 2)
-    for each in axis or ():
-        op.axis(x, each)
+    if len({op.axis(x, each) for each in axis or ()}) < len(axis or ()) and op.is_jax:
+        raise Unsure  # some of JAX's norms take one axis twice
     return Array(reduced(op, x, axis, keepdims), "float")
 
 
@@ -277,7 +276,7 @@ def cross(op: Op, x1: Array, x2: Array, *, axis: int = -1) -> Array:
 @model(in_linalg("vecdot"))
 def vecdot(op: Op, x1: Array, x2: Array, *, axis: int = -1) -> Array:
     op.same(
-        op.size(x1, axis), op.size(x2, axis), RULE, f"cannot multiply {x1} by {x2}: the lengths are {{0}} and {{1}}"
+        op.size(x1, axis), op.size(x2, axis), RULE, f"cannot multiply {x1} by {x2} along axis {axis}"
     )
     batch = op.broadcast(*(without(x.axes, (op.axis(x, axis),)) for x in (x1, x2)))
     return Array(batch, promote(x1.kind, x2.kind))

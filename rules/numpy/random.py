@@ -180,7 +180,7 @@ def _population(op: Op, a: Value) -> Array:
     if count := as_dim(a):
         return Array((Dim(op.m.simplify(count).size),), "int")
     pool = to_array(op, a)
-    return pool if pool.axes else Array((Dim(None),), "int")
+    return pool if pool.axes or pool.kind == "float" else Array((Dim(None),), "int")
 
 
 @sampler(EVERYWHERE, "choice")
