@@ -66,14 +66,14 @@ def _as_array(op: Op, value: Value, depth: int = 0) -> Array:
         return op.m.settle(value.as_array)
     if type(value) in _SCALAR_KINDS or isinstance(value, Scalar):
         return Array((), _SCALAR_KINDS[value.kind if isinstance(value, Scalar) else type(value)])
-    if isinstance(value, int | Dim):
+    if isinstance(value, (int, Dim)):
         return Array((), "int", contents=of_items((value if isinstance(value, Dim) else Dim(value),)))
     if isinstance(value, Instance) and value.cls.node is None and "value" in value.slots:
         return _as_array(op, value.slots["value"])  # a library's box for an array, such as a parameter
     is_listed = value.kind in ("list", "tuple") if isinstance(value, List) else sequences.known_items(value) is not None
-    if depth < 32 and (is_listed or isinstance(value, Range | OpenShape)):
+    if depth < 32 and (is_listed or isinstance(value, (Range, OpenShape))):
         return _stacked(op, to_items(op, value), depth)
-    if isinstance(value, Instance | External):
+    if isinstance(value, (Instance, External)):
         return Array.of_unknown_shape("an object that is not known to be an array")
     raise Unsure
 
@@ -121,9 +121,9 @@ def to_dim(op: Op, value: Value) -> Dim:
         return Dim(value.as_integer.size)
     if dim := as_dim(value):
         return op.m.simplify(dim)
-    if isinstance(value, float) or (isinstance(value, Scalar | Array) and value.kind == "float"):
+    if isinstance(value, float) or (isinstance(value, (Scalar, Array)) and value.kind == "float"):
         op.not_an_integer(value)
-    if isinstance(value, Test | Scalar) or (isinstance(value, Array) and (not value.axes or value.is_blank)):
+    if isinstance(value, (Test, Scalar)) or (isinstance(value, Array) and (not value.axes or value.is_blank)):
         return Dim(None)
     raise Unsure
 
@@ -137,7 +137,7 @@ def to_axes(op: Op, value: Value) -> Axes:
     if isinstance(value, Array) and len(value.axes) == 1 and isinstance(value.axes[0], Dim):
         if value.contents and value.contents.items:
             return value.contents.items
-    elif not isinstance(value, tuple | List | Range | Instance):
+    elif not isinstance(value, (tuple, List, Range, Instance)):
         vague = (isinstance(value, Unknown) and not isinstance(value, Derived)) or (
             isinstance(value, Array) and value.axes
         )

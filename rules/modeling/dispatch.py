@@ -10,6 +10,7 @@ from shapelint.interpreter.calls import is_open
 from shapelint.interpreter.contract import Note
 from shapelint.interpreter.escapes import escape
 from shapelint.interpreter.machine import Invocation
+from shapelint.interpreter.objects import Instance
 from shapelint.interpreter.values import MORE_KEYWORDS, Array, DType, List, Many, Spread, Unknown, Unsure, Value
 
 from .arguments import Converter, converter_for, to_axes
@@ -124,6 +125,8 @@ def _finish(op: Op, result: Value, kind: DType | bool | None) -> Value:
         items = result.items
         finished = _finish(op, items.element if isinstance(items, Many) else items, kind)
         result.slots["items"] = Many(finished, items.length) if isinstance(items, Many) else finished
+    if isinstance(result, Instance) and _is_new_record(op, result):
+        result.slots = {name: _finish(op, field, kind) for name, field in result.slots.items()}
     if not isinstance(result, Array) or op.delegates:
         return result
     array = result.copy()
@@ -141,3 +144,8 @@ def _finish(op: Op, result: Value, kind: DType | bool | None) -> Value:
     else:
         op.checked = True
     return array
+
+
+def _is_new_record(op: Op, result: Instance) -> bool:
+    """Whether it is one of a library's named tuples, made by this call."""
+    return result.cls.record == "namedtuple" and not result.cls.node and result.born > op.started and not op.delegates

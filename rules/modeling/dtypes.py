@@ -30,7 +30,7 @@ def kind_of(dtype: Value) -> DType | None:
     """The kind of a `dtype=` argument. Raises Unsure for one that may bear on the shape."""
     if isinstance(dtype, Dtype) and dtype.plain:
         return dtype.kind
-    if isinstance(dtype, External | str):
+    if isinstance(dtype, (External, str)):
         name = dtype.lstrip("<>=|") if isinstance(dtype, str) else dtype.name.rpartition(".")[2]
         for kind, pattern in _BY_NAME:
             if re.fullmatch(pattern, name):
@@ -38,7 +38,7 @@ def kind_of(dtype: Value) -> DType | None:
         if name in ("object", "object_", "O") or re.match(r"[\d(]|.*,", name):
             raise Unsure
         return None
-    if isinstance(dtype, Dtype | tuple) or hasattr(dtype, "slots"):
+    if isinstance(dtype, (Dtype, tuple)) or hasattr(dtype, "slots"):
         raise Unsure
     return None
 

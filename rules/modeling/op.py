@@ -20,7 +20,7 @@ from .provenance import Added
 STAGED = "staged"  # in `Machine.context`: JAX is recording a program, so all that it computes is traced
 
 # Whose arrays a package's functions return, where that is not the package itself.
-_ARRAYS_OF = {"scipy": "numpy", "aesara": "pytensor", "einops": None, "array": None}
+_ARRAYS_OF = {"scipy": "numpy", "einops": None, "array": None}
 _ARRAYS_OF |= dict.fromkeys(("equinox", "flax", "optax", "chex"), "jax")
 
 

@@ -106,7 +106,7 @@ class Poly:
 
     def __add__(self, other: Size) -> Size:
         if isinstance(other, int):
-            return Poly(self.terms, self.constant + other) if other else self
+            return self._like(self.terms, self.constant + other) if other else self
         return from_terms((*self.terms, *other.terms, ((), self.constant + other.constant)))
 
     def __mul__(self, other: Size) -> Size:
@@ -118,8 +118,18 @@ class Poly:
     __radd__ = __add__
     __rmul__ = __mul__
 
+    def _like(self, terms: tuple[Term, ...], constant: int) -> Poly:
+        """A polynomial with the same monomials, which need not be measured again."""
+        if constant.bit_length() > MAX_BITS:
+            raise TooComplex("the size has too large a constant")
+        twin = object.__new__(Poly)
+        twin.terms, twin.constant, twin._hash = terms, constant, hash((terms, constant))
+        twin.symbols, twin.depth, twin.weight = self.symbols, self.depth, self.weight
+        return twin
+
     def _scaled(self, factor: int) -> Poly:
-        return Poly(tuple([(monomial, k * factor) for monomial, k in self.terms]), self.constant * factor)
+        make = self._like if factor == -1 else Poly
+        return make(tuple([(monomial, k * factor) for monomial, k in self.terms]), self.constant * factor)
 
     def __neg__(self) -> Poly:
         return self._scaled(-1)
@@ -163,6 +173,10 @@ def symbol(name: str | None, kind: Kind, minimum: int | None = 1) -> Poly:
 
 def product(*atoms: Atom) -> Poly:
     """The product of one or more atoms, given in order."""
+    if len(atoms) == 1 and isinstance(alone := atoms[0], Symbol):
+        if alone.size is None:
+            alone.size = Poly(((atoms, 1),), 0)
+        return alone.size
     return Poly(((atoms, 1),), 0)
 
 

@@ -14,9 +14,11 @@ MAX_PERIOD = 16
 def prove_bounds(size: Poly, ranges: Mapping[Poly, Range]) -> Interval:
     """The tightest bounds that a short search finds."""
     try:
+        linked = any(len(other.terms) > 1 and not other.symbols.isdisjoint(size.symbols) for other in ranges)
+        if size.weight == 1 and not linked and not size.depth:  # one symbol, as most are
+            return interval(size, ranges)
         scale, form = form_of(size)
         low, high = interval(form, ranges)
-        linked = any(len(other.terms) > 1 and not other.symbols.isdisjoint(form.symbols) for other in ranges)
         if linked or form.depth or len(form.terms[0][0]) > 1:
             least, most = _identity_bounds(form)
             low, high = max(low, least), min(high, most)

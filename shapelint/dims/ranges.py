@@ -6,7 +6,7 @@ leading coefficient. So `2*n >= 5` and `n != 4` both narrow the range of `n`.
 
 from collections.abc import Mapping
 from math import gcd, inf
-from typing import TypeAlias
+from typing import TypeAlias, cast
 
 from .poly import Atom, Poly, Size, product
 from .symbols import Symbol
@@ -21,7 +21,7 @@ def form_of(size: Poly) -> tuple[int, Poly]:
     """The scale and the form for which `size == scale * form + size.constant`."""
     scale = gcd(*[coefficient for _, coefficient in size.terms]) * (1 if size.terms[0][1] > 0 else -1)
     if scale == 1:
-        return 1, Poly(size.terms, 0) if size.constant else size
+        return 1, cast(Poly, size + -size.constant)
     return scale, Poly(tuple([(monomial, k // scale) for monomial, k in size.terms]), 0)
 
 

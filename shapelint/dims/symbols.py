@@ -1,7 +1,13 @@
 """The variables that sizes are made of."""
 
+from __future__ import annotations
+
 from enum import Enum
 from itertools import count
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from .poly import Poly
 
 
 class Kind(Enum):
@@ -21,12 +27,13 @@ _AUTHORITY = {Kind.EXPORTED: 2, Kind.DECLARED: 1}
 class Symbol:
     """An unknown integer. Symbols are equal by identity and ordered by age."""
 
-    __slots__ = ("key", "kind", "minimum", "name")
+    __slots__ = ("key", "kind", "minimum", "name", "size")
 
     def __init__(self, name: str | None, kind: Kind, minimum: int | None) -> None:
         self.name = name
         self.kind = kind
         self.minimum = minimum
+        self.size: Poly | None = None  # itself as a polynomial, once that has been made
         self.key = (0, next(_serials))
 
     @property

@@ -27,11 +27,11 @@ def get(m: Machine, value: Value, name: str, node: ir.Node) -> Value:
         return _of_instance(m, value, name, node)
     if isinstance(value, Unit):
         return modules.member(m, value, name)
-    if isinstance(value, Class | Super):
+    if isinstance(value, (Class, Super)):
         return _of_class(m, value, name, node)
-    if isinstance(value, Slice | Range) and name in ("start", "stop", "step"):
+    if isinstance(value, (Slice, Range)) and name in ("start", "stop", "step"):
         return m.resolve(getattr(value, name))
-    if isinstance(value, List | Dict | str | tuple | OpenShape):
+    if isinstance(value, (List, Dict, str, tuple, OpenShape)):
         return standard.method(m, value, name)
     if isinstance(value, Descriptor) and name in ("setter", "deleter"):
         return Native(lambda _: value)
@@ -95,7 +95,7 @@ def _bound(m: Machine, member: Value, receiver: Value, cls: Class, node: ir.Node
         return member.function if member.kind == "staticmethod" else Partial(member.function, (cls,))
     if isinstance(member, External) and any(member.name.rpartition(".")[0] == base.name for base in cls.mro):
         return _library_member(m, member.name, receiver, node) if receiver else member
-    if isinstance(member, Function | Native):
+    if isinstance(member, (Function, Native)):
         return Partial(member, (receiver,)) if receiver else member
     if isinstance(member, Instance) and find(m, member.cls.mro, "__get__") is not UNBOUND:
         return Unknown("a descriptor")
@@ -159,7 +159,7 @@ def put(m: Machine, target: Value, name: str, value: Value, node: ir.Node) -> No
         setter = find(m, target.cls.mro, "__setattr__")
         if isinstance(setter, External):
             calls.call(m, setter, (target, name, value), {}, node)
-        elif setter is not UNBOUND or isinstance(find(m, target.cls.mro, name), Descriptor | Instance):
+        elif setter is not UNBOUND or isinstance(find(m, target.cls.mro, name), (Descriptor, Instance)):
             escape(m, (target, value))
         else:
             update(m, target, name, value)
@@ -167,7 +167,7 @@ def put(m: Machine, target: Value, name: str, value: Value, node: ir.Node) -> No
         m.heap.write(target, name, value)
     elif isinstance(target, Unit):
         m.heap.write(modules.lazy_scope(m, target), name, value)
-    elif name in ("shape", "dtype") and isinstance(target, Array | Unknown):
+    elif name in ("shape", "dtype") and isinstance(target, (Array, Unknown)):
         forget_shape(target)
     else:
         escape(m, [value])

@@ -4,19 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from shapelint.interpreter import attributes, exceptions, instances, signatures, standard, statements
+from shapelint.interpreter import attributes, budget, exceptions, instances, signatures, standard, statements
 from shapelint.interpreter.contract import Site
 from shapelint.interpreter.escapes import escape
 from shapelint.interpreter.heap import UNBOUND
-from shapelint.interpreter.joins import summarise
+from shapelint.interpreter.joins import renew, summarise
 from shapelint.interpreter.machine import Frame, Invocation, Machine
 from shapelint.interpreter.objects import Class, External, Function, Instance, Native, Partial, Scope
 from shapelint.interpreter.paths import Junction, PathEnded
 from shapelint.interpreter.values import MORE_KEYWORDS, Array, Dict, List, Many, Spread, Unknown, Unsure, Value
 from shapelint.syntax import ir
-
-MAX_DEPTH = 24
-MAX_RECURSION = 6
 
 Args = Sequence[Value]
 Kwargs = dict[str, Value]
@@ -122,23 +119,27 @@ def _call_function(m: Machine, function: Function, args: Args, kwargs: Kwargs, n
     scope.slots = variables
     frame = Frame(scope, function, m.site(node) if m.frames else None)
     signatures.check_arguments(m, frame, node)
-    if obstacle := _obstacle(m, function):
+    if obstacle := budget.obstacle(m, function, variables.values()):
         result: Value = call_unknown(m, obstacle, (function, *args), kwargs, node)
     else:
-        result = _run_body(m, frame, function)
+        result = _follow(m, frame, function)
     return signatures.fill_result(m, frame, result)
 
 
-def _obstacle(m: Machine, function: Function) -> str | None:
-    if m.frames and (m.steps < 0 or len(m.frames) > MAX_DEPTH):
-        return "the analysis budget is spent"
-    active = [frame for frame in m.frames if frame.function and frame.function.node is function.node]
-    # Recursion is followed only while every test on the way is decided, so that it is seen to end.
-    if active and (
-        len(active) > MAX_RECURSION or (active[0].returns and active[0].returns.guard.depth < m.guard.depth)
-    ):
-        return "a recursive call"
-    return None
+def _follow(m: Machine, frame: Frame, function: Function) -> Value:
+    """Run the body, unless a call just like this one has already led nowhere."""
+    key = budget.blind_key(function, frame.scope.slots.values()) if m.frames else None
+    if key is None:
+        return _run_body(m, frame, function)
+    key = (*key, *m.context)
+    if key in m.futile:
+        return renew(m.futile[key])
+    arguments = list(frame.scope.slots.values())
+    result = _run_body(m, frame, function)
+    learned = function.node.names.outer or any(m.resolve(argument) is not argument for argument in arguments)
+    if not learned and budget.says_nothing(result):
+        m.futile[key] = result
+    return result
 
 
 def _run_body(m: Machine, frame: Frame, function: Function) -> Value:

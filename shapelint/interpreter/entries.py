@@ -8,8 +8,10 @@ from contextlib import contextmanager, suppress
 from shapelint.dims import Facts, Kind
 from shapelint.interpreter import (
     attributes,
+    budget,
     calls,
     directives,
+    documentation,
     exceptions,
     hints,
     instances,
@@ -25,12 +27,6 @@ from shapelint.interpreter.patterns import Sizes
 from shapelint.interpreter.values import MORE_KEYWORDS, Array, Spread, Unknown, Value
 from shapelint.syntax import ir
 
-# Budgets count steps, never seconds, so that results are the same on every machine.
-STEPS_FOR_TOP_LEVEL = 200_000
-STEPS_FOR_SCRIPT_FUNCTION = 50_000  # one with no parameters: a `main` or a test, where all is concrete
-STEPS_FOR_FUNCTION = 3_000
-STEPS_FOR_CONSTRUCTOR = 3_000
-
 
 class Explorer:
     """Runs each entry point of one module."""
@@ -43,13 +39,13 @@ class Explorer:
     def run(self) -> None:
         m, unit = self.m, self.m.unit
         live = Scope("module", unit, unit.tree.names)
-        with self._isolated("the top level", live, STEPS_FOR_TOP_LEVEL):
+        with self._isolated("the top level", live, budget.TOP_LEVEL):
             m.frames.append(m.frame)
             statements.run(m, unit.tree.body)
         lazy = modules.lazy_scope(m, unit)
         for statement in modules.top_level(unit.tree.body):
-            if isinstance(statement, ir.FunctionDef | ir.ClassDef):
-                with self._isolated(statement.name, lazy, STEPS_FOR_FUNCTION):
+            if isinstance(statement, (ir.FunctionDef, ir.ClassDef)):
+                with self._isolated(statement.name, lazy, budget.FUNCTION):
                     modules.load_global(m, lazy, statement.name)
                     if statement not in m.top_level_definitions:  # the name is bound again, or its definition failed
                         with m.silence():
@@ -57,12 +53,13 @@ class Explorer:
                     self._explore(*m.top_level_definitions[statement], None, Facts())
 
     @contextmanager
-    def _isolated(self, name: str, scope: Scope, steps: int, facts: Facts | None = None) -> Iterator[None]:
+    def _isolated(self, name: str, scope: Scope, allowed: budget.Budget, facts: Facts | None = None) -> Iterator[None]:
         """Run a block on a path of its own. Whatever goes wrong in it costs only that block."""
         m = self.m
         mark, saved = m.heap.mark(), (m.frame, m.frames, m.defined)
         m.frame, m.frames, m.defined = Frame(scope), [], []
-        m.facts, m.guard, m.steps = facts or Facts(), Guard(), steps
+        m.facts, m.guard = facts or Facts(), Guard()
+        m.allow(*allowed)
         try:
             yield
         except PathEnded:
@@ -84,6 +81,9 @@ class Explorer:
             self._explore_function(defined, decorated, receiver, facts)
 
     def _explore_class(self, cls: Class, facts: Facts) -> None:
+        for field in cls.fields.values():  # which reports a malformed one
+            if field.scope is cls.scope and field.scope and field.annotation:
+                signatures.evaluate_hint(self.m, field.scope, field.annotation)
         made: tuple[Instance, Facts] | None = None
         for member, decorated in cls.members:
             if isinstance(member, Class) or (isinstance(decorated, Descriptor) and decorated.kind != "property"):
@@ -99,7 +99,7 @@ class Explorer:
         m = self.m
         assert cls.node and cls.scope
         made = Instance(cls, symbolic=True), facts
-        with self._isolated(cls.name, cls.scope, STEPS_FOR_CONSTRUCTOR, facts), m.silence():
+        with self._isolated(cls.name, cls.scope, budget.FUNCTION, facts), m.silence():
             instance = Instance(cls, symbolic=True)
             constructor = attributes.find(m, cls.mro, "__post_init__" if instances.uses_fields(m, cls) else "__init__")
             if isinstance(constructor, Function):
@@ -115,13 +115,16 @@ class Explorer:
         m, node = self.m, function.node
         takes_nothing = len(node.parameters) == len(function.defaults) + (receiver is not None and _is_test(node))
         with self._isolated(
-            node.name, function.scope, STEPS_FOR_SCRIPT_FUNCTION if takes_nothing else STEPS_FOR_FUNCTION, facts
+            node.name, function.scope, budget.SCRIPT_FUNCTION if takes_nothing else budget.FUNCTION, facts
         ):
             directives.declared_shapes(node.directives, m)
             args, kwargs = self._arguments(function, receiver, Kind.DECLARED)
             with suppress(PathEnded):
                 directives.enter(m, function, _through_wrappers(decorated, function), args, kwargs)
             self._explore_nested()
+        if node.doc:
+            with self._isolated(node.name, function.scope, budget.FUNCTION, facts):
+                documentation.check_docstring(m, function, *self._arguments(function, receiver, Kind.DECLARED))
 
     def _explore_nested(self) -> None:
         """Run the functions that an entry point defined and did not call, on the variables that it left."""

@@ -22,7 +22,7 @@ def last_name(node: ir.Node | None) -> str:
     """The `c` of `c`, `a.b.c` or `a.b.c(...)`."""
     if isinstance(node, ir.Call):
         node = node.function
-    return node.name if isinstance(node, ir.Name | ir.Attribute) else ""
+    return node.name if isinstance(node, (ir.Name, ir.Attribute)) else ""
 
 
 def expects_failure(node: ir.Node) -> bool:

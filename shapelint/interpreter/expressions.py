@@ -166,7 +166,7 @@ def _dict_display(m: Machine, node: ir.DictDisplay) -> Value:
 
 def _format_string(m: Machine, node: ir.FormatString) -> Value:
     parts = [evaluate(m, part) for part in node.parts]
-    text = "".join(map(str, parts)) if all(isinstance(part, str | int) for part in parts) else None
+    text = "".join(map(str, parts)) if all(isinstance(part, (str, int)) for part in parts) else None
     return text if text is not None and len(text) < 1000 else Scalar("str")
 
 
@@ -183,7 +183,7 @@ def _yield(m: Machine, node: ir.Yield) -> Value:
     value = node.value and evaluate(m, node.value)
     if m.frame.yields is not None:
         # The generator is run to its end at once, so it may yet change what it has yielded.
-        if not isinstance(value, Array | Function) and m.frame.function and m.frame.function.node.names.mutated:
+        if not isinstance(value, (Array, Function)) and m.frame.function and m.frame.function.node.names.mutated:
             escape(m, [value])
         sequences.extend(m, m.frame.yields, sequences.items_of(m, value, node) if node.delegates else (value,))
     return Unknown("sent to a generator")

@@ -70,6 +70,8 @@ class Heap:
 
     def changes(self, mark: Mark) -> Changes:
         """The present value of each slot that was written since the mark."""
+        if len(self._trail) == mark.position:
+            return {}
         return {
             (store, key): store.slots.get(key, UNBOUND)
             for store, key, _ in self._trail[mark.position :]

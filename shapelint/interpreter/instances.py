@@ -61,8 +61,10 @@ def _fill_fields(
             value = calls.call(m, field.factory, (), {}, node)
         else:
             value = field.default
-        if value is not UNBOUND:
-            instance.slots[name] = Unknown("converted by its field") if field.converts else value
+        if field.converts:
+            instance.slots[name] = Unknown("converted by its field")
+        elif value is not UNBOUND:
+            instance.slots[name] = signatures.check_field(m, instance, name, value, node)
         elif field.in_init:
             return False
     return not rest and not kwargs
@@ -85,7 +87,7 @@ def may_be_replaced(m: Machine, cls: Class, name: str, member: Value) -> bool:
     """Whether a symbolic instance may have something else than its class's member: by a subclass, or by assignment."""
     if any(name in unit.tree.assigned_attributes for unit in _units(m, cls)):
         return True
-    if not isinstance(member, Function | Descriptor | Native):
+    if not isinstance(member, (Function, Descriptor, Native)):
         return any(name in base.slots for base in cls.mro)
     return (cls.name, name) in _overridden(m, cls.scope.unit if cls.scope else m.unit)
 
@@ -139,6 +141,6 @@ def weather(m: Machine, instance: Instance, unit: Unit) -> None:
 def _is_placeholder(value: Value) -> bool:
     if isinstance(value, Array):
         return any(getattr(axis, "size", None) == 0 for axis in value.axes)
-    if isinstance(value, List | Dict):
+    if isinstance(value, (List, Dict)):
         return value.items == () if isinstance(value, List) else not value.entries.known
     return value is None or (type(value) is int and value == 0)

@@ -33,7 +33,7 @@ def join(a: Value, b: Value, depth: int = MAX_DEPTH) -> Value:
         return a
     if a is UNBOUND:
         return b
-    if type(a) is type(b) and isinstance(a, int | float | str | External) and a == b:
+    if type(a) is type(b) and isinstance(a, (int, float, str, External)) and a == b:
         return a
     if isinstance(a, Array) or isinstance(b, Array):
         return _join_arrays(a, b)
@@ -54,13 +54,13 @@ def join(a: Value, b: Value, depth: int = MAX_DEPTH) -> Value:
 
 
 def _scalar_kind(value: Value) -> str | None:
-    if isinstance(value, bool | Test):
+    if isinstance(value, (bool, Test)):
         return "bool"
-    if isinstance(value, int | Dim):
+    if isinstance(value, (int, Dim)):
         return "int"
     if isinstance(value, Scalar):
         return None if value.kind == "complex" else value.kind
-    return type(value).__name__ if isinstance(value, float | str) else None
+    return type(value).__name__ if isinstance(value, (float, str)) else None
 
 
 def _join_structures(a: Value, b: Value, depth: int) -> Value:
@@ -147,17 +147,17 @@ def summarise(items: Items, depth: int = MAX_DEPTH) -> Many:
 
 def any_element(items: Items) -> Value:
     """One of the items. Two of them must not be taken for the same object, so what is unknown in it is made anew."""
-    return _renew(summarise(items).element)
+    return renew(summarise(items).element)
 
 
-def _renew(value: Value) -> Value:
+def renew(value: Value) -> Value:
     if value is UNBOUND:
         return Unknown("an item of an empty sequence")
     if isinstance(value, Unknown):
         return Unknown(value.reason, traced=value.traced)
     if isinstance(value, Array) and not value.has_rank:
         return value.copy(tuple(Variadic() if isinstance(a, Variadic) and not a.name else a for a in value.axes))
-    return tuple(map(_renew, value)) if isinstance(value, tuple) else value
+    return tuple(map(renew, value)) if isinstance(value, tuple) else value
 
 
 def alike(a: Value, b: Value, depth: int = MAX_DEPTH) -> bool:

@@ -28,7 +28,7 @@ class Loop:
         self.m = m
         self.mark = m.heap.mark()
         self.end = Junction(m, self.mark)
-        self.last_step = max(0, m.steps - STEPS_FOR_UNROLLING)
+        self.last_step = m.steps - min(m.steps // 4, STEPS_FOR_UNROLLING)
 
     def run(self, passes: Callable[[], object]) -> None:
         frame = self.m.frame

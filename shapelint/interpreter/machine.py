@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from operator import eq, ge, gt, le, lt, ne
 from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol
 
 from shapelint.dims import Facts, Poly, Relation, relation
-from shapelint.interpreter.axes import Axes, Dim, Variadic
+from shapelint.interpreter.axes import Axes, Dim
 from shapelint.interpreter.contract import Importer, Note, Options, Problem, Site, Unit
 from shapelint.interpreter.heap import Heap, Mark
 from shapelint.interpreter.objects import Class, Function, Scope
@@ -16,6 +17,9 @@ from shapelint.syntax import ir
 
 if TYPE_CHECKING:
     from shapelint.interpreter.paths import Junction
+
+
+_COMPARISONS: dict[str, Callable[[int, int], bool]] = {"eq": eq, "ne": ne, "lt": lt, "le": le, "gt": gt, "ge": ge}
 
 
 class Library(Protocol):
@@ -100,6 +104,8 @@ class Machine:
         self.frame = Frame(Scope("module", unit, unit.tree.names))
         self.frames = [self.frame]
         self.steps = 0  # what is left of the entry point's budget
+        self.patience = 0
+        self.progress = 0  # what was left when a shape was last seen
         self.unrolling = 0
         self.muted = 0
         self.expecting_failure = 0
@@ -111,6 +117,8 @@ class Machine:
         self.summaries: dict[object, Value] = {}
         self.defined: list[tuple[Function | Class, Value]] = []  # by the entry point, each with its decorated form
         self.top_level_definitions: dict[ir.Node, tuple[Function | Class, Value]] = {}
+        self.declared_types: dict[tuple[ir.Node, Scope], dict[str, Value]] = {}
+        self.futile: dict[tuple[object, ...], Value] = {}  # calls that led nowhere, with their result
         self.called: set[Site] = set()
 
         # What has been found.
@@ -119,6 +127,10 @@ class Machine:
         self.bindings: dict[int, tuple[str, list[Value]]] = {}
         self.operations: dict[int, bool] = {}
         self.unmodelled: dict[int, str] = {}
+
+    def allow(self, steps: int, patience: int) -> None:
+        self.steps = self.progress = steps
+        self.patience = patience
 
     def site(self, node: ir.Node) -> Site:
         return Site(self.frame.unit, node.id)
@@ -156,6 +168,8 @@ class Machine:
         self.problems.append((problem, self.guard.depth))
 
     def count_operation(self, node: ir.Node, checked: bool) -> None:
+        if checked:
+            self.progress = self.steps
         if self.frame.unit is self.unit and (checked or node.id not in self.operations):
             self.operations[node.id] = checked
 
@@ -191,6 +205,10 @@ class Machine:
 
     def holds(self, left: Dim | int, operator: str, right: Dim | int) -> bool | None:
         """Compare two sizes with "eq", "ne", "lt", "le", "gt" or "ge": yes, no, or cannot tell."""
+        a = left.size if isinstance(left, Dim) else left
+        b = right.size if isinstance(right, Dim) else right
+        if type(a) is int and type(b) is int:
+            return _COMPARISONS[operator](a, b)
         claim = self.relate(left, operator, right)
         return None if claim is None else self.facts.holds(claim)
 
@@ -207,15 +225,15 @@ class Machine:
         return dim if size is dim.size else Dim(size, dim.root, dim.note)
 
     def settle_axes(self, axes: Axes) -> Axes:
-        settled: list[Dim | Variadic] = []
-        for axis in axes:
+        settled = axes
+        for position in range(len(axes) - 1, -1, -1):
+            axis = axes[position]
             if isinstance(axis, Dim):
-                settled.append(self.simplify(axis))
+                if type(axis.size) is Poly and (simpler := self.simplify(axis)) is not axis:
+                    settled = (*settled[:position], simpler, *settled[position + 1 :])
             elif (expanded := axis.expand(self.facts)) is not None:
-                settled += map(self.simplify, expanded)
-            else:
-                settled.append(axis)
-        return axes if tuple(settled) == axes else tuple(settled)
+                settled = (*settled[:position], *map(self.simplify, expanded), *settled[position + 1 :])
+        return settled
 
     def settle(self, array: Array) -> Array:
         """The array in the light of the facts."""
@@ -228,9 +246,9 @@ class Machine:
 
     def resolve(self, value: Value) -> Value:
         """Any value in the light of the facts: an unknown one whose rank they fix is an array."""
+        if not isinstance(value, (Unknown, Array, Dim)):
+            return value
         if isinstance(value, Unknown):
             array = value.seen_as_array
             return value if array is None or (settled := self.settle(array)) is array else settled
-        if isinstance(value, Array):
-            return self.settle(value)
-        return self.simplify(value).value if isinstance(value, Dim) else value
+        return self.settle(value) if isinstance(value, Array) else self.simplify(value).value

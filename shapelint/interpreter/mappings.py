@@ -13,7 +13,7 @@ def is_key(value: Value) -> bool:
     """Whether we can tell if a value equals another such."""
     if isinstance(value, tuple):
         return all(map(is_key, value))
-    return value is None or isinstance(value, str | int | float | Class | Function | Unit)
+    return value is None or isinstance(value, (str, int, float, Class, Function, Unit))
 
 
 def has(mapping: Dict, key: Value) -> bool | Test:

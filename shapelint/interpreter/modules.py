@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from shapelint.dims import Facts
-from shapelint.interpreter import attributes, instances, scopes, statements
+from shapelint.interpreter import attributes, budget, instances, scopes, statements
 from shapelint.interpreter.contract import Unit
 from shapelint.interpreter.escapes import escape
 from shapelint.interpreter.heap import BEGINNING, UNBOUND, Heap, long_ago
@@ -22,7 +22,20 @@ from shapelint.interpreter.paths import PathEnded
 from shapelint.interpreter.values import Array, Dict, List, Unknown, Value
 from shapelint.syntax import ir
 
-STEPS_PER_GLOBAL = 2_000
+_PATH_STATE = [
+    "heap",
+    "facts",
+    "guard",
+    "frame",
+    "frames",
+    "context",
+    "defined",
+    "expecting_failure",
+    "unrolling",
+    "steps",
+    "patience",
+    "progress",
+]
 MAX_NESTED_GLOBALS = 40
 _IN_PROGRESS = "a global that depends on itself"
 
@@ -69,9 +82,11 @@ def load_global(m: Machine, scope: Scope, name: str) -> Value:
     """A global that no statement has set; UNBOUND if the module has none of that name."""
     if name in scope.slots:
         return scope.slots[name]
-    if name not in scope.names.bound:
-        return _from_star_imports(m, scope.unit, name)
-    statement = _definition(m, scope, name)
+    statement = _definition(m, scope, name) if name in scope.names.bound else None
+    if name not in scope.names.bound or (scope.kind == "module" and not isinstance(statement, ir.Import)):
+        starred = _from_star_imports(m, scope.unit, name)
+        if starred is not UNBOUND or name not in scope.names.bound:
+            return starred
     if statement is None:
         return Unknown("a global that is bound more than once")
     if scope.kind == "module":
@@ -92,14 +107,15 @@ def load_global(m: Machine, scope: Scope, name: str) -> Value:
 @contextmanager
 def _apart(m: Machine, scope: Scope) -> Iterator[None]:
     """Run module-level code in silence, untouched by the path that happens to need it."""
-    saved = m.heap, m.facts, m.guard, m.frame, m.frames, m.steps, m.context, m.defined, m.expecting_failure
+    saved = {name: getattr(m, name) for name in _PATH_STATE}
     m.heap, m.facts, m.guard, m.frame = Heap(), Facts(), Guard(), Frame(scope)
-    m.frames, m.steps, m.context, m.defined, m.expecting_failure = [m.frame], STEPS_PER_GLOBAL, {}, [], 0
+    m.frames, m.context, m.defined, m.expecting_failure, m.unrolling = [m.frame], {}, [], 0, 0
+    m.allow(*budget.GLOBAL)
     try:
         with m.silence(), long_ago():
             yield
     finally:
-        m.heap, m.facts, m.guard, m.frame, m.frames, m.steps, m.context, m.defined, m.expecting_failure = saved
+        vars(m).update(saved)
 
 
 def weathered(m: Machine, value: Value, unit: Unit, changed: bool) -> Value:
@@ -111,7 +127,7 @@ def weathered(m: Machine, value: Value, unit: Unit, changed: bool) -> Value:
         return Unknown("reshaped in place") if changed and "shape" in unit.tree.assigned_attributes else value
     if isinstance(value, Instance):
         instances.weather(m, value, unit)
-    elif (changed or empty) and isinstance(value, List | Dict | tuple):  # an empty one is there to be filled
+    elif (changed or empty) and isinstance(value, (List, Dict, tuple)):  # an empty one is there to be filled
         escape(m, [value])
     return value
 
@@ -160,7 +176,7 @@ def top_level(body: list[ir.Stmt]) -> Iterator[ir.Stmt]:
         elif isinstance(statement, ir.Try):
             handled = [inner for handler in statement.handlers for inner in handler.body]
             stack += reversed([*statement.body, *handled, *statement.otherwise, *statement.final])
-        elif isinstance(statement, ir.With | ir.For | ir.While):
+        elif isinstance(statement, (ir.With, ir.For, ir.While)):
             stack += reversed(statement.body)
 
 

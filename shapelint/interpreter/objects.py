@@ -18,7 +18,7 @@ NO_NAMES = ir.Names({}, set(), {})
 
 
 class Scope(Store):
-    __slots__ = ("kind", "names", "parent", "unit")
+    __slots__ = ("kind", "module", "names", "parent", "unit")
 
     def __init__(
         self,
@@ -32,6 +32,7 @@ class Scope(Store):
         self.unit = unit
         self.names = names
         self.parent = parent
+        self.module: Scope = parent.module if parent else self
 
 
 class Function:

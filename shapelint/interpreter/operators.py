@@ -62,7 +62,9 @@ def _traced_as_array(value: Value, other: Value) -> Value:
 
 def _on_arrays(m: Machine, name: str, left: Value, right: Value, node: ir.Node) -> Value:
     if isinstance(left, _ARRAY_LIKE) and isinstance(right, _ARRAY_LIKE):
-        return calls.call_model(m, f"array.__{name}__", (left, right), node)
+        owner = left if isinstance(left, Array) else right
+        assert isinstance(owner, Array)
+        return calls.call_model(m, attributes.member_name(m, owner, f"__{name}__"), (left, right), node)
     # The other operand may overload the operator, as sparse matrices and data frames do.
     m.count_operation(node, checked=False)
     unknown = left if isinstance(right, Array) else right
@@ -80,9 +82,9 @@ def _overloaded(m: Machine, name: str, left: Value, right: Value, node: ir.Node)
 
 
 def _on_numbers(m: Machine, name: str, left: Value, right: Value) -> Value:
-    if isinstance(left, int | float) and isinstance(right, int | float):
+    if isinstance(left, (int, float)) and isinstance(right, (int, float)):
         return _fold(name, left, right)
-    if name in ("and", "or", "xor") and all(isinstance(side, bool | Test) for side in (left, right)):
+    if name in ("and", "or", "xor") and all(isinstance(side, (bool, Test)) for side in (left, right)):
         return Test()
     scalars = [side for side in (left, right) if isinstance(side, Scalar)]
     if scalars or name == "truediv" or isinstance(left, float) or isinstance(right, float):
@@ -117,7 +119,7 @@ def _on_unknown(name: str, left: Value, right: Value) -> Value:
     assert isinstance(unknown, Unknown)
     other = right if unknown is left else left
     # `n * 2` may repeat a tuple, and `s % n` format a string.
-    if isinstance(other, int | Dim) and (name in ("add", "sub", "floordiv") or isinstance(unknown, Derived)):
+    if isinstance(other, (int, Dim)) and (name in ("add", "sub", "floordiv") or isinstance(unknown, Derived)):
         a, b = (as_dim(side) or unknown.as_integer for side in (left, right))
         if name in _ON_SIZES:
             return Derived(unknown.reason, combine(getattr(operator, name), a, b))

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from functools import reduce
 from typing import NamedTuple, NoReturn
 
 from shapelint.dims import Facts, Relation
 from shapelint.interpreter.heap import UNBOUND, Changes, Mark, Store
-from shapelint.interpreter.joins import join, join_all, join_items
+from shapelint.interpreter.joins import join, join_items
 from shapelint.interpreter.machine import Guard, Machine
 from shapelint.interpreter.values import List, Test, Value
 
@@ -43,13 +42,7 @@ class Junction:
         value = m.resolve(value)  # while the facts of this path still hold
         if self.mark and isinstance(value, List) and value.born > self.mark.time:
             value = List(value.items, value.kind)  # no trail protects it from what later paths do
-        self.arrivals.append(Arrival(value, self._changes(), m.facts, m.guard))
-
-    def _changes(self) -> Changes:
-        if self.mark is None:
-            return {}
-        resolve = self.m.resolve
-        return {slot: resolve(value) for slot, value in self.m.heap.changes(self.mark).items()}
+        self.arrivals.append(Arrival(value, m.heap.changes(self.mark) if self.mark else {}, m.facts, m.guard))
 
     def jump(self, value: Value = None) -> NoReturn:
         self.arrive(value)
@@ -64,23 +57,22 @@ class Junction:
             raise PathEnded
         if self.mark is not None:
             m.heap.undo(self.mark)
-            for store, key in dict.fromkeys(slot for arrival in arrivals for slot in arrival.changes):
-                old = store.slots.get(key, UNBOUND)
-                values = [arrival.changes.get((store, key), old) for arrival in arrivals]
-                if len(values) > 1:
-                    values = [_resolve_with(m, v, a.facts) for v, a in zip(values, arrivals, strict=True)]
-                m.heap.write(store, key, reduce(lambda a, b: join_slot(store, a, b), values))
-        m.facts = reduce(Facts.join, (arrival.facts for arrival in arrivals))
+            for slot in {slot: None for arrival in arrivals for slot in arrival.changes}:
+                store, key = slot
+                old, joined = store.slots.get(key, UNBOUND), UNBOUND
+                for arrival in arrivals:
+                    m.facts = arrival.facts
+                    value = m.resolve(arrival.changes.get(slot, old))
+                    joined = value if joined is UNBOUND else join_slot(store, joined, value)
+                m.heap.write(store, key, joined)
+        value, _, m.facts, guard = arrivals[0]
+        for arrival in arrivals[1:]:
+            value, m.facts = join(value, arrival.value), m.facts.join(arrival.facts)
         if m.frame.pending > self.pending:  # other paths have left, so the tests that sent them away still count
             m.guard = Guard._make(map(max, self.guard, *(arrival.guard for arrival in arrivals)))
         else:
-            m.guard = self.guard._replace(murky=True) if len(arrivals) == 1 and arrivals[0].guard.murky else self.guard
-        return join_all(arrival.value for arrival in arrivals)
-
-
-def _resolve_with(m: Machine, value: Value, facts: Facts) -> Value:
-    m.facts = facts
-    return m.resolve(value)
+            m.guard = self.guard._replace(murky=True) if len(arrivals) == 1 and guard.murky else self.guard
+        return value
 
 
 def join_slot(store: Store, a: Value, b: Value) -> Value:

@@ -164,7 +164,7 @@ def unpack(m: Machine, value: Value, count: int, star: int | None, node: ir.Node
 
 
 def _report_unpacking(m: Machine, value: Value, count: int, node: ir.Node) -> None:
-    if isinstance(value, ShapeTuple | OpenShape):
+    if isinstance(value, (ShapeTuple, OpenShape)):
         shape = show(value if isinstance(value, tuple) else value.axes)
         operands = [value.array] if isinstance(value, ShapeTuple) else []
         m.report("rank-mismatch", f"cannot unpack the shape {shape} into {count} sizes", node, operands=operands)
@@ -259,7 +259,7 @@ def chain_shapes(parts: Sequence[Value]) -> Value:
     for part in parts:
         if isinstance(part, OpenShape):
             axes += part.axes
-        elif (items := known_items(part)) is not None and all(isinstance(i, int | Dim | Unknown) for i in items):
+        elif (items := known_items(part)) is not None and all(isinstance(i, (int, Dim, Unknown)) for i in items):
             axes += [as_dim(item) or Dim(None) for item in items]
         else:
             return Unknown("a sequence of unknown length")

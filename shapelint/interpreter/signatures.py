@@ -23,10 +23,7 @@ PARAMETER = "a parameter with no declared shape"
 
 def evaluate_hint(m: Machine, scope: Scope, node: ir.Expr) -> Value:
     """The type that an annotation names. It is worked out once for each way of running its module."""
-    module = scope
-    while module.parent:
-        module = module.parent
-    key = (module, node.id)
+    key = (scope.module, node.id)
     if key not in m.summaries:
         frame, m.frame = m.frame, Frame(scope)
         try:
@@ -50,6 +47,13 @@ def _as_type(m: Machine, value: Value) -> Value:
 
 def declared_types(m: Machine, function: Function) -> dict[str, Value]:
     """The types of a function's parameters, and under "return", of its result."""
+    key = (function.node, function.scope.module)
+    if key not in m.declared_types:
+        m.declared_types[key] = _declared_types(m, function)
+    return m.declared_types[key]
+
+
+def _declared_types(m: Machine, function: Function) -> dict[str, Value]:
     node = function.node
     nodes = {each.name: each.annotation for each in node.parameters if each.kind not in ("*", "**")}
     nodes["return"] = node.returns if node.kind == "function" else None
@@ -137,6 +141,17 @@ def check_value(m: Machine, declared: Value, value: Value, node: ir.Node) -> Val
     return Unknown("does not fit its annotation")
 
 
+def check_field(m: Machine, instance: Instance, name: str, value: Value, node: ir.Node) -> Value:
+    """jaxtyping checks no named tuple, and code builds batches of them whatever their fields declare."""
+    field = instance.cls.fields[name]
+    if instance.cls.record == "namedtuple" or not (field.scope and field.annotation and isinstance(value, Array)):
+        return value
+    declared = evaluate_hint(m, field.scope, field.annotation)
+    if _fits(m, declared, value, instance.sizes, {}, f"`{name}` of {instance.cls.name}", node):
+        return _filled(m, declared, value, instance.sizes, {})
+    return Unknown("does not fit its annotation")
+
+
 def _unchanged(frame: Frame) -> dict[str, Value]:
     """The variables that still hold what the caller passed."""
     return {name: value for name, value in frame.scope.slots.items() if frame.scope.names.bound.get(name) == 1}
@@ -172,7 +187,7 @@ def _filled(m: Machine, declared: Value, value: Value, sizes: Sizes, variables: 
     if isinstance(single, TupleType) and isinstance(value, tuple) and len(value) == len(single.items):
         return tuple(_filled(m, item, part, sizes, variables) for item, part in zip(single.items, value, strict=True))
     value = m.resolve(value)
-    if not hints.declares_shape(declared) or not isinstance(value, Unknown | Array):
+    if not hints.declares_shape(declared) or not isinstance(value, (Unknown, Array)):
         return value
     if isinstance(value, Array) and all(isinstance(axis, Dim) and axis.size is not None for axis in value.axes):
         return value
@@ -207,9 +222,9 @@ def report_failed_check(m: Machine, test: ir.Expr) -> None:
 def _shape_owners(node: object) -> Iterator[ir.Expr]:
     if isinstance(node, ir.Attribute) and node.name in ("shape", "ndim"):
         yield node.value
-    elif isinstance(node, Struct) and not isinstance(node, ir.Comprehension | ir.FunctionDef):
+    elif isinstance(node, Struct) and not isinstance(node, (ir.Comprehension, ir.FunctionDef)):
         for field in node.__struct_fields__:
             yield from _shape_owners(getattr(node, field))
-    elif isinstance(node, list | tuple):
+    elif isinstance(node, (list, tuple)):
         for part in node:
             yield from _shape_owners(part)

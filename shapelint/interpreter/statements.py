@@ -11,6 +11,7 @@ from shapelint.interpreter import (
     conditions,
     definitions,
     directives,
+    documentation,
     exceptions,
     expressions,
     loops,
@@ -80,7 +81,7 @@ def _named(value: Value, name: str) -> Value:
 
 def bound_names(statement: ir.Stmt) -> Iterator[str]:
     """The names that a definition, an import or a plain assignment binds."""
-    if isinstance(statement, ir.FunctionDef | ir.ClassDef):
+    if isinstance(statement, (ir.FunctionDef, ir.ClassDef)):
         yield statement.name
     elif isinstance(statement, ir.Import):
         yield "*" if statement.member == "*" else statement.name
@@ -100,6 +101,8 @@ def _assign(m: Machine, node: ir.Assign) -> None:
     value = expressions.evaluate(m, node.value)
     if node.annotation and m.frame.scope.kind != "class":
         value = signatures.check_variable(m, node.annotation, value, node.value)
+    if node.comment:
+        documentation.check_comment(m, node, value)
     for target in node.targets:
         assign(m, target, value, node)
 

@@ -22,19 +22,19 @@ def get(m: Machine, value: Value, key: Value, node: ir.Node) -> Value:
         return mappings.get(m, value, key, Unknown("a missing key"))
     if isinstance(value, Instance) and (method := attributes.special(m, value, "__getitem__", node)):
         return calls.call(m, method, (key,), {}, node)
-    if isinstance(value, tuple | List | OpenShape | Range | str) or sequences.known_items(value) is not None:
+    if isinstance(value, (tuple, List, OpenShape, Range, str)) or sequences.known_items(value) is not None:
         return sequences.index(m, value, key, node)
     if isinstance(value, External):
         if m.library.lookup(f"{value.name}.__getitem__") is not UNBOUND:
             return calls.call_model(m, f"{value.name}.__getitem__", (key,), node)
         return hints.parameterize(value, key)
-    return value if isinstance(value, Class) else Unknown("a subscript that is not modelled")
+    return value if isinstance(value, (Class, hints.ArrayType)) else Unknown("a subscript that is not modelled")
 
 
 def _is_array_index(key: Value) -> bool:
     """Whether no dict, list or tuple would take this key."""
     if isinstance(key, tuple):
-        return any(part is Ellipsis or isinstance(part, Slice | Array) for part in key)
+        return any(part is Ellipsis or isinstance(part, (Slice, Array)) for part in key)
     return isinstance(key, Array) and (key.kind == "bool" or key.traced)
 
 

@@ -25,25 +25,21 @@ class Unsure(Exception):
 class Unknown:
     """A value that we know nothing about yet. What the code goes on to ask of it is tied to this object."""
 
-    __slots__ = ("_array", "_integer", "name", "reason", "traced")
+    __slots__ = ("_integer", "name", "reason", "seen_as_array", "traced")
 
     def __init__(self, reason: str, name: str | None = None, traced: bool = False) -> None:
         self.reason = reason
         self.name = name
         self.traced = traced  # a traced array, or a pytree of them
-        self._array: Array | None = None
+        self.seen_as_array: Array | None = None
         self._integer: Dim | None = None
 
     @property
     def as_array(self) -> Array:
         """What it is if it is an array."""
-        if self._array is None:
-            self._array = Array((Variadic(owner=self.name),), traced=self.traced, reason=self.reason)
-        return self._array
-
-    @property
-    def seen_as_array(self) -> Array | None:
-        return self._array
+        if self.seen_as_array is None:
+            self.seen_as_array = Array((Variadic(owner=self.name),), traced=self.traced, reason=self.reason)
+        return self.seen_as_array
 
     @property
     def as_integer(self) -> Dim:
@@ -53,7 +49,7 @@ class Unknown:
         return self._integer
 
     def forget(self) -> None:
-        self._array = None
+        self.seen_as_array = None
 
 
 class Derived(Unknown):

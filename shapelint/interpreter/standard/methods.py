@@ -17,7 +17,7 @@ def method(m: Machine, receiver: Value, name: str) -> Value:
     kind = receiver.kind if isinstance(receiver, List) else "dict" if isinstance(receiver, Dict) else "tuple"
     model = f"builtins.{'str' if isinstance(receiver, str) else kind}.{name}"
     if model not in MODELS:
-        escape(m, [receiver], containers=isinstance(receiver, List | Dict))
+        escape(m, [receiver], containers=isinstance(receiver, (List, Dict)))
         return Unknown(f"the method {name} is not modelled")
     # `wraps` makes a call that the model cannot follow count as a change to the receiver.
     return Partial(Native(MODELS[model].run, wraps=External(model)), (receiver,))

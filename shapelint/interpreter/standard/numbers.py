@@ -31,7 +31,7 @@ def int_(call: Invocation, value: Value = 0, /) -> Value:
 
 @models("float")
 def float_(call: Invocation, value: Value = 0.0, /) -> Value:
-    if isinstance(_concrete(call, value), int | float) or value in ("inf", "-inf", "nan"):
+    if isinstance(_concrete(call, value), (int, float)) or value in ("inf", "-inf", "nan"):
         return float(value)  # type: ignore[arg-type]
     return Scalar("float", from_data=isinstance(value, Array) and value.kind != "int")
 
@@ -48,7 +48,7 @@ def bool_(call: Invocation, value: Value = False, /) -> Value:
 
 @models("round math.floor math.ceil math.trunc")
 def rounded(call: Invocation, value: Value, /, ndigits: Value = None) -> Value:
-    if isinstance(value, Unknown | Array) and call.name == "builtins.round":
+    if isinstance(value, (Unknown, Array)) and call.name == "builtins.round":
         raise Unsure
     if ndigits is not None:
         return Scalar("number")
@@ -67,7 +67,7 @@ _INTEGRAL = "isqrt gcd lcm comb factorial"
 def math_function(call: Invocation, *args: Value) -> Value:
     name = call.name.removeprefix("math.")
     integral = name in _INTEGRAL.split()
-    numbers = [arg for arg in args if isinstance(_concrete(call, arg), int | float)]
+    numbers = [arg for arg in args if isinstance(_concrete(call, arg), (int, float))]
     too_large = name in ("comb", "factorial") and any(not isinstance(n, int) or n > 30 for n in numbers)
     if len(numbers) == len(args) and not too_large:
         try:
@@ -81,7 +81,7 @@ def math_function(call: Invocation, *args: Value) -> Value:
 def abs_(call: Invocation, value: Value, /) -> Value:
     if isinstance(value, Array):
         return calls.call_member(call.m, value, "__abs__", (), call.node)
-    if isinstance(_concrete(call, value), int | float):
+    if isinstance(_concrete(call, value), (int, float)):
         return abs(value)  # type: ignore[arg-type]
     if isinstance(value, Dim):
         return call.m.simplify(combine(maximum, value, -value)).value
@@ -98,9 +98,9 @@ def extreme(call: Invocation, first: Value, /, *rest: Value, key: Value = None) 
     is_min = call.name.endswith("min")
     best = elements[0]
     for other in elements[1:]:
-        if isinstance(best, int | float) and isinstance(other, int | float):
+        if isinstance(best, (int, float)) and isinstance(other, (int, float)):
             best = min(best, other) if is_min else max(best, other)
-        elif isinstance(best, int | Dim) and isinstance(other, int | Dim):
+        elif isinstance(best, (int, Dim)) and isinstance(other, (int, Dim)):
             operators.binary(call.m, "ge", best, other, call.node)  # which a symbolic size may not allow
             best = call.m.simplify(combine(minimum if is_min else maximum, best, other)).value
         else:

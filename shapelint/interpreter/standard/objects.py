@@ -45,9 +45,9 @@ _KINDS = {Dim: "int", Test: "bool", OpenShape: "tuple", Dict: "dict", Range: "ra
 
 
 def _kind(value: Value) -> str | None:
-    if isinstance(value, Scalar | List):
+    if isinstance(value, (Scalar, List)):
         return value.kind if value.kind in _TYPES else None
-    if isinstance(value, Function | Partial):
+    if isinstance(value, (Function, Partial)):
         return "function"
     name = "tuple" if isinstance(value, tuple) else _KINDS.get(type(value), type(value).__name__)
     return name if name in _TYPES else None
@@ -55,7 +55,7 @@ def _kind(value: Value) -> str | None:
 
 @models("isinstance")
 def isinstance_(call: Invocation, value: Value, types: Value, /) -> conditions.Truth:
-    if isinstance(types, tuple | hints.UnionType):
+    if isinstance(types, (tuple, hints.UnionType)):
         options = types if isinstance(types, tuple) else types.options
         return conditions.any_of(isinstance_(call, value, option) for option in options)
     kind = _kind(value)
@@ -85,7 +85,7 @@ def isinstance_(call: Invocation, value: Value, types: Value, /) -> conditions.T
 
 @models("callable")
 def callable_(call: Invocation, value: Value, /) -> Value:
-    if isinstance(value, Function | Partial | Native | Class):
+    if isinstance(value, (Function, Partial, Native, Class)):
         return True
     return False if _kind(value) or isinstance(value, Array) else Test()
 
@@ -137,7 +137,7 @@ def print_(call: Invocation, *_: Value, **__: Value) -> None:
 
 @models("str repr format")
 def text(call: Invocation, value: Value = "", /, *rest: Value) -> Value:
-    return str(value) if call.name == "builtins.str" and isinstance(value, str | int) else Scalar("str")
+    return str(value) if call.name == "builtins.str" and isinstance(value, (str, int)) else Scalar("str")
 
 
 @models("property functools.cached_property staticmethod classmethod")
@@ -154,7 +154,7 @@ def descriptor(call: Invocation, function: Value, /, *_: Value) -> Descriptor:
 )
 def transparent_decorator(call: Invocation, function: Value = None, /, **_: Value) -> Value:
     """Used bare, or called with options first."""
-    is_target = isinstance(function, Function | Native | Class | Descriptor | Partial | Unknown)
+    is_target = isinstance(function, (Function, Native, Class, Descriptor, Partial, Unknown))
     return function if is_target else as_native(transparent_decorator)
 
 
@@ -192,7 +192,7 @@ def _copy(value: Value, depth: int) -> Value:
     if isinstance(value, Array):
         value.forget_contents()
         return value.copy()
-    if isinstance(value, tuple | List):
+    if isinstance(value, (tuple, List)):
         held = value if isinstance(value, tuple) else value.items
         return sequences.like(
             value, Many(inner(held.element), held.length) if isinstance(held, Many) else (*map(inner, held),)
