@@ -141,7 +141,7 @@ def _selected(op: Op, a: Array, index: Array, dims: Shape, checks_bounds: bool) 
     return index.axes
 
 
-def check_bounds(op: Op, index: Array, size: Dim, shape: str) -> None:
+def check_bounds(op: Op, index: Array, size: Dim, shape: str, *, clamps: bool = True) -> None:
     """Report an index that is surely out of range. JAX clamps it, or drops the update, and runs on."""
     known = index.contents
     if not (known and known.low and known.high) or any(getattr(axis, "size", None) == 0 for axis in index.axes):
@@ -152,9 +152,11 @@ def check_bounds(op: Op, index: Array, size: Dim, shape: str) -> None:
             op.m.assume(size, "gt", known.high)
         return
     message, label = f"index {worst} is out of bounds for shape {shape}", f"the axis has size {size}"
-    if not op.is_jax:
+    if not (op.is_jax and clamps):
         op.fail("invalid-index", message, label=label)
-    op.warn("invalid-index", message, label=label, help="JAX does not raise: it clamps a read and drops a write")
+    op.warn(
+        "invalid-index", message, label=label, help="JAX does not raise: it clamps or fills a read, and drops a write"
+    )
 
 
 @model(methods("__getitem__"))

@@ -91,6 +91,42 @@ def outer(op: Op, a: Array, b: Array, out: Value = None) -> Array:
     return Array(ravel(op, a).axes + ravel(op, b).axes, promote(a.kind, b.kind))
 
 
+@model(shared("cross"))
+def cross(
+    op: Op, a: Array, b: Array, axisa: int = -1, axisb: int = -1, axisc: int = -1, axis: int | None = None
+) -> Array:
+    if axis is not None:
+        axisa = axisb = axisc = axis
+    sizes = op.size(a, axisa), op.size(b, axisb)
+    for size, operand in zip(sizes, (a, b), strict=True):
+        if op.holds(size, "lt", 2) or op.holds(size, "gt", 3):
+            op.fail(RULE, f"cross needs vectors of size 3, but those in {operand} have size {size}")
+    batch = op.broadcast(without(a.axes, (op.axis(a, axisa),)), without(b.axes, (op.axis(b, axisb),)))
+    kind = promote(a.kind, b.kind)
+    if all(size.size == 2 for size in sizes):  # vectors in a plane give a scalar
+        return Array(batch, kind)
+    if all(size.size != 3 for size in sizes):
+        raise Unsure
+    position = op.axis(batch, axisc, extra=1)
+    return Array((*batch[:position], Dim(3), *batch[position:]), kind)
+
+
+@model(shared("vecdot"))
+def vecdot(op: Op, x1: Array, x2: Array, axis: int = -1) -> Array:
+    _contract(op, x1, x2, op.size(x1, axis), op.size(x2, axis))
+    batches = (without(x.axes, (op.axis(x, axis),)) for x in (x1, x2))
+    return Array(op.broadcast(*batches, rule=RULE), promote(x1.kind, x2.kind))
+
+
+@model(shared("matvec vecmat"))
+def matrix_with_vector(op: Op, x1: Array, x2: Array) -> Array:
+    matrix, vector = (x1, x2) if op.function == "matvec" else (x2, x1)
+    (matrices, sides), (vectors, (length,)) = op.core(matrix, 2), op.core(vector, 1)
+    kept, inner = sides if op.function == "matvec" else sides[::-1]
+    _contract(op, x1, x2, *((inner, length) if op.function == "matvec" else (length, inner)))
+    return Array((*op.broadcast(matrices, vectors, rule=RULE), kept), promote(x1.kind, x2.kind))
+
+
 @model(shared("tensordot linalg.tensordot"))
 def tensordot(op: Op, a: Array, b: Array, axes: Value = 2) -> Array:
     sides = to_items(op, axes)

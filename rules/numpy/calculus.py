@@ -1,0 +1,106 @@
+"""Sampled functions: differences, integrals, interpolation, convolution and windows."""
+
+from __future__ import annotations
+
+from shapelint.interpreter.values import List, Slice
+
+from ..modeling import (
+    Array,
+    Dim,
+    Ints,
+    Op,
+    Unsure,
+    Value,
+    floating,
+    in_numpy,
+    model,
+    promote,
+    shared,
+    to_array,
+)
+from .common import check_axes, count_of, replaced, require_concrete_sizes
+from .indexing import slice_length
+from .joining import joined
+
+
+@model(shared("diff"))
+def diff(op: Op, a: Array, n: int = 1, axis: int = -1, prepend: Value = None, append: Value = None) -> Array:
+    if n <= 0:
+        return Array(a.axes, a.kind)
+    op.core(a, 1)
+    position = op.axis(a, axis)
+    ends = [to_array(op, end) for end in (prepend, append) if end is not None]
+    slab = replaced(a.axes, position, (Dim(1),))
+    whole = joined(op, [a, *(end if end.axes else Array(slab, end.kind) for end in ends)], axis) if ends else a
+    return Array(replaced(a.axes, position, (slice_length(op, op.size(whole, axis), Slice(n)),)), whole.kind)
+
+
+@model(shared("ediff1d"))
+def ediff1d(op: Op, ary: Array, to_end: Array | None = None, to_begin: Array | None = None) -> Array:
+    ends = (count_of(op, end) for end in (to_end, to_begin) if end)
+    return Array((sum(ends, slice_length(op, count_of(op, ary), Slice(1))),), ary.kind)
+
+
+@model(shared("gradient"))
+def gradient(op: Op, f: Array, *varargs: Array, axis: Ints | None = None, edge_order: Value = None) -> Value:
+    axes = tuple(range(f.ndim)) if axis is None else axis
+    op.axes(f, axes)
+    if len(varargs) not in (0, 1, len(axes)):
+        op.fail("invalid-axis", f"gradient gets {len(varargs)} spacings for {len(axes)} axes")
+    for each in axes:
+        op.require(op.size(f, each), "ge", 2, "invalid-shape", f"gradient needs two points along axis {each} of {f}")
+    for each, spacing in zip(axes, varargs, strict=False):
+        if spacing.axes and spacing.has_rank:
+            message = f"coordinates of shape {spacing} do not fit axis {each} of {f}"
+            op.same_shape((op.size(f, each),), spacing.axes, "broadcast-mismatch", message)
+    slopes = (Array(f.axes, floating(f.kind)),) * len(axes)
+    return slopes[0] if len(slopes) == 1 else List(slopes) if op.is_jax else slopes
+
+
+@model(shared("trapezoid"), in_numpy("trapz"))
+def trapezoid(op: Op, y: Array, x: Array | None = None, dx: Array | None = None, axis: int = -1) -> Array:
+    position = op.axis(y, axis)
+    axes = diff(op, y, 1, axis).axes
+    if x is not None and x.ndim == 1:
+        op.broadcast(diff(op, x).axes, (op.size(Array(axes), axis),))
+    elif x is not None and x.ndim == y.ndim:
+        axes = op.broadcast(axes, diff(op, x, 1, axis))
+    elif x is not None or (dx and dx.axes):
+        raise Unsure
+    return Array(replaced(axes, position, ()), floating(y.kind))
+
+
+@model(shared("unwrap"))
+def unwrap(op: Op, p: Array, discont: Value = None, axis: Value = -1, period: Value = None) -> Array:
+    check_axes(op, p, axis)
+    return Array(p.axes)
+
+
+@model(shared("interp"))
+def interp(
+    op: Op, x: Array, xp: Array, fp: Array, left: Value = None, right: Value = None, period: Value = None
+) -> Array:
+    table = op.same_shape(op.rank(xp, 1), op.rank(fp, 1), "broadcast-mismatch", "xp has shape {0}, but fp has {1}")
+    require_concrete_sizes(op, table)
+    return Array(x.axes, floating(fp.kind))
+
+
+@model(shared("convolve correlate"))
+def convolve(op: Op, a: Array, v: Array, mode: str | None = None) -> Array:
+    scalars_pass = op.name == "numpy.convolve"
+    n, m = (count_of(op, each) if scalars_pass and _may_be_scalar(each) else op.rank(each, 1)[0] for each in (a, v))
+    require_concrete_sizes(op, (n, m) if op.holds(n, "ge", m) is None else ())
+    longer, shorter = op.greatest(n, m), op.least(n, m)
+    lengths = {"full": n + m - 1, "same": longer, "valid": longer - shorter + 1}
+    length = lengths.get(mode or ("full" if op.function == "convolve" else "valid"), Dim(None))
+    return Array((length,), None if op.is_jax else promote(a.kind, v.kind))
+
+
+def _may_be_scalar(a: Array) -> bool:
+    return not a.axes or not a.has_rank
+
+
+@model(shared("bartlett blackman hamming hanning kaiser"))
+def window(op: Op, M: Dim, beta: Value = None) -> Array:
+    require_concrete_sizes(op, (M,))
+    return Array((Dim(0) if op.holds(M, "lt", 0) else M,), "float")

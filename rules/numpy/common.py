@@ -1,0 +1,79 @@
+"""Small steps that many of NumPy's families share."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from shapelint.interpreter import staging
+from shapelint.interpreter.objects import External
+from shapelint.interpreter.values import Derived
+
+from ..modeling import Array, Axes, Contents, Dim, Op, Unknown, Unsure, Value, chain, product, to_dim
+from ..modeling.arguments import to_ints
+
+
+def replaced(axes: Axes, position: int, new: Axes) -> Axes:
+    """A shape with other axes in the place of one."""
+    return chain(axes[:position], new, axes[position + 1 :])
+
+
+def count_of(op: Op, a: Array) -> Dim:
+    """The number of elements."""
+    if not a.has_rank:
+        return Dim(None)
+    return a.shape[0] if a.ndim == 1 else op.m.simplify(product(a.shape))
+
+
+def along(op: Op, a: Array, axis: int | None) -> tuple[Axes, int, Dim]:
+    """The shape, position and size for a function that works along an axis, or with None, along all elements."""
+    if axis is None or (not a.axes and axis in (0, -1)):
+        size = count_of(op, a)
+        return (size,), 0, size
+    return a.axes, op.axis(a, axis), op.size(a, axis)
+
+
+def check_axes(op: Op, a: Array, axis: Value) -> None:
+    """Check what can be checked of an `axis` that has no bearing on the result's shape."""
+    if axis is not None:
+        with suppress(Unsure):
+            for each in to_ints(op, axis):
+                op.axis(a, each)
+
+
+def optional_size(op: Op, size: Value) -> Dim | None:
+    """A size or None. An unknown value may be either, so it gives a size that is unknown."""
+    if isinstance(size, Unknown) and not (size.traced or isinstance(size, Derived)):
+        return Dim(None)
+    return None if size is None else to_dim(op, size)
+
+
+def fixed_or_found(op: Op, size: Value, *inputs: Array, keyword: str = "size") -> Dim:
+    """The length of a result that depends on the data, unless JAX's `size=` or its like fixes it."""
+    op.parameter = keyword
+    if (fixed := optional_size(op, size)) is None:
+        return op.data_size(f"pass {keyword}=" if op.is_jax else None, *inputs)
+    op.sizes((fixed,))
+    return fixed
+
+
+def same_range(a: Array) -> Contents | None:
+    """What is known of a copy that holds the same integers in another order or number."""
+    return Contents(None, a.contents.low, a.contents.high) if a.contents else None
+
+
+def require_under_export(op: Op, left: Dim, relation: str, right: Dim | int) -> None:
+    """JAX makes this comparison to choose how to go on, so export needs it decided."""
+    if op.is_jax and op.holds(left, relation, right) is None and staging.is_exported(op.m.simplify(left - right)):
+        op.require(left, relation, right, "unmaskable-call", f"{op.function} cannot compare {left} with {right}")
+
+
+def require_concrete_sizes(op: Op, axes: Axes, help: str | None = None) -> None:
+    """For a function of JAX's that takes no symbolic size."""
+    for axis in axes if op.is_jax else ():
+        op.require_concrete(axis, help)
+
+
+def call_sibling(op: Op, function: str, args: Sequence[Value], **kwargs: Value) -> Value:
+    """Call another function of the same namespace."""
+    return op.call(External(f"{op.name.rpartition('.')[0]}.{function}"), *args, **kwargs)
