@@ -1,0 +1,133 @@
+"""`np.vectorize` and `jnp.vectorize`: the function sees core axes, and the others broadcast."""
+
+from __future__ import annotations
+
+from contextlib import nullcontext
+
+from shapelint.interpreter import sequences
+from shapelint.interpreter.calls import is_open
+from shapelint.interpreter.heap import UNBOUND
+from shapelint.interpreter.objects import External, Partial
+from shapelint.interpreter.values import List
+from shapelint.specs import gufunc
+from shapelint.specs.errors import SpecError, SpecTooLarge
+
+from ..jax import pytrees, tracing
+from ..jax.tracing import RULE
+from ..modeling import Array, Axes, Dim, Op, Shape, Unknown, Unsure, Value, chain, in_jnp, in_numpy, model, to_array
+
+
+class _Cores:
+    """The sizes that one call gives to the names of a signature."""
+
+    def __init__(self, op: Op) -> None:
+        self.op = op
+        self.sizes: dict[str, Dim] = {}
+
+    def split(self, array: Array, names: tuple[str, ...], what: str) -> tuple[Axes, Shape]:
+        op, declared = self.op, f"({','.join(names)})"
+        if array.has_rank and array.ndim < len(names):
+            op.fail(RULE, f"{what} has shape {array}, but the signature gives it the axes {declared}")
+        batch, core = op.core(array, len(names))
+        for name, dim in zip(names, core, strict=True):
+            message = f"`{name}` of the signature is {{0}}, but {{1}} in {what}, which has shape {array}"
+            self.sizes[name] = op.same(self.sizes.get(name, dim), dim, RULE, message)
+        return batch, core
+
+    def of_result(self, value: Value, names: tuple[str, ...]) -> Array:
+        op = self.op
+        array = to_array(op, value) if pytrees.is_numeric(value) else Array.of_unknown_shape()
+        if array.has_rank and array.ndim != len(names):
+            op.fail(RULE, f"the function returns shape {array}, but the signature says ({','.join(names)})")
+        if array.has_rank:
+            self.split(array, names, "the result")
+        return Array(tuple(self.sizes.get(name, Dim(None)) for name in names), array.kind)
+
+
+def _read_signature(op: Op, signature: str | None) -> tuple[gufunc.Arguments, gufunc.Arguments] | None:
+    try:
+        return None if signature is None else gufunc.parse(signature)
+    except SpecTooLarge:
+        raise Unsure from None
+    except SpecError as error:
+        op.fail("invalid-annotation", f"malformed signature {signature!r}: {error}")
+
+
+def _vectorized(op: Op, function: Value, excluded: Value, signature: str | None) -> Value:
+    cores = _read_signature(op, signature)
+    listed = excluded.items if isinstance(excluded, List) else () if excluded is None else excluded
+    skipped = listed if isinstance(listed, tuple) and all(isinstance(each, int | str) for each in listed) else None
+
+    def run(call: Op) -> Value:
+        given: dict[int | str, Value] = {**dict(enumerate(call.args)), **call.kwargs}  # type: ignore[dict-item]
+        mapped = [key for key, value in given.items() if key not in (skipped or ()) and value is not None]
+        if skipped is None or is_open(call.args, call.kwargs) or call.kwargs.keys() - skipped or not mapped:
+            return tracing.call_blindly(call, function)
+        inputs, outputs = cores or (((),) * len(mapped), None)
+        if len(inputs) != len(mapped):
+            if None not in call.args:
+                call.fail(RULE, f"the signature has {len(inputs)} inputs, but the call has {len(mapped)}")
+            raise Unsure
+        sizes = _Cores(call)
+        arrays = [to_array(call, given[key]) for key in mapped]
+        splits = [
+            sizes.split(a, names, f"argument {key}") for key, a, names in zip(mapped, arrays, inputs, strict=True)
+        ]
+        batch = call.broadcast(*(own for own, _ in splits), rule=RULE)
+        for key, array, (own, core) in zip(mapped, arrays, splits, strict=True):
+            given[key] = _item(call, array, own, core, cores is not None)
+        with tracing.tracing(call, staged=False) if call.is_jax else nullcontext():
+            args = [given[position] for position in range(len(call.args))]
+            result = tracing.call(call, function, args, call.kwargs)
+        traced = call.is_jax and tracing.is_traced(call, call.args)
+        results = [Array(chain(batch, a.axes), a.kind, call.library, traced) for a in _results(sizes, result, outputs)]
+        return results[0] if len(results) == 1 else tuple(results)
+
+    return tracing.transformed(op, function, run)
+
+
+def _item(op: Op, array: Array, batch: Axes, core: Shape, has_signature: bool) -> Value:
+    """What the function gets for one argument. JAX maps only the axes that are longer than 1."""
+    if not op.is_jax:
+        is_plain = array.kind not in (None, "other") and has_signature
+        return Array(core, array.kind, "numpy") if core or is_plain else Unknown("an element of an array")
+    is_mapped = any(isinstance(axis, Dim) and op.holds(axis, "eq", 1) is not True for axis in batch)
+    return Array(core, array.kind, "jax", array.traced or is_mapped)
+
+
+def _results(sizes: _Cores, result: Value, outputs: gufunc.Arguments | None) -> list[Array]:
+    op = sizes.op
+    if outputs is None:
+        parts = result if isinstance(result, tuple) and not op.is_jax else (result,)
+        is_scalar = [pytrees.is_numeric(part) and not getattr(part, "axes", ()) for part in parts]
+        if not all(is_scalar):  # NumPy may make an array of objects of anything else
+            raise Unsure
+        return [to_array(op, part) for part in parts]
+    if len(outputs) == 1:
+        return [sizes.of_result(result, outputs[0])]
+    items = sequences.known_items(result) or (Unknown("a result that is not known"),) * len(outputs)
+    if len(items) != len(outputs) or isinstance(result, Array):
+        op.fail(
+            RULE, f"the signature has {len(outputs)} outputs, but the function returns {pytrees.describe(op, result)}"
+        )
+    return [sizes.of_result(item, names) for item, names in zip(items, outputs, strict=True)]
+
+
+@model(in_numpy("vectorize"))
+def vectorize(
+    op: Op,
+    pyfunc: Value = UNBOUND,
+    otypes: Value = None,
+    doc: Value = None,
+    excluded: Value = None,
+    cache: Value = False,
+    signature: str | None = None,
+) -> Value:
+    return (
+        Partial(External(op.name), (), op.kwargs) if pyfunc is UNBOUND else _vectorized(op, pyfunc, excluded, signature)
+    )
+
+
+@model(in_jnp("vectorize"))
+def jax_vectorize(op: Op, pyfunc: Value, *, excluded: Value = None, signature: str | None = None) -> Value:
+    return _vectorized(op, pyfunc, excluded, signature)
