@@ -2,49 +2,65 @@
 
 from __future__ import annotations
 
-from shapelint.interpreter.hints import ArrayType, UnionType
-from shapelint.interpreter.objects import External, Native
-from shapelint.interpreter.standard.registry import MODELS
+from shapelint.interpreter.hints import ArrayType, UnionType, without_none
+from shapelint.interpreter.machine import Invocation
+from shapelint.interpreter.objects import Class, External
 from shapelint.specs import jaxtyping
-from shapelint.specs.errors import SpecError, SpecTooLarge
 
-from ..modeling import DType, Op, Unsure, Value, constant, model
+from ..modeling import Unsure, Value, constant, within
+from ..modeling.declarations import CHECKER, FOREIGN, declared, generic, imports_foreign, kind_named
 
-_KINDS: dict[DType | None, str] = {
-    "bool": "Bool",
-    "int": "Int Integer UInt Int2 Int4 Int8 Int16 Int32 Int64 UInt2 UInt4 UInt8 UInt16 UInt32 UInt64",
-    "float": "Float Float16 Float32 Float64 BFloat16",
-    "complex": "Complex Complex64 Complex128",
-    "key": "Key",
-    None: "Shaped Num Real Inexact",
-}
-_KIND_OF = {name: kind for kind, names in _KINDS.items() for name in names.split()}
-_FOREIGN = ("torch", "tensorflow", "mlx", "keras")  # their arrays have methods of the same names that differ
+DTYPES = (
+    "Shaped Num Real Inexact Bool Key Int Integer UInt Int2 Int4 Int8 Int16 Int32 Int64 UInt2 UInt4 UInt8 UInt16 UInt32"
+    " UInt64 Float Float16 Float32 Float64 BFloat16 Float8e4m3b11fnuz Float8e4m3fn Float8e4m3fnuz Float8e5m2"
+    " Float8e5m2fnuz Complex Complex64 Complex128"
+)
+_ARRAY_NAMES = {"Array", "ArrayLike", "ArrayDevice", "ArrayNumpy", "NDArray", "ndarray"}
+_SCALARS = {"builtins.bool", "builtins.int", "builtins.float", "builtins.complex", "numpy.number", "numpy.bool_"}
 
 constant(ArrayType(None, library="jax"), "jaxtyping.Array.__annotation__")
 constant(ArrayType((), library="jax"), "jaxtyping.Scalar")
 constant(ArrayType(None, "key", "jax"), "jaxtyping.PRNGKeyArray")
-constant(Native(MODELS["functools.cache"].run), "jaxtyping.jaxtyped")
+constant(CHECKER, "jaxtyping.jaxtyped")
 
 
-@model([f"jaxtyping.{name}.__getitem__" for name in _KIND_OF])
-def shaped(op: Op, key: Value) -> Value:
-    if not (isinstance(key, tuple) and len(key) == 2 and isinstance(key[1], str)):
+@generic(within("jaxtyping", DTYPES))
+def shaped(call: Invocation, key: Value) -> Value:
+    if not (isinstance(key, tuple) and len(key) == 2):
         raise Unsure
     base, text = key
-    try:
-        axes = jaxtyping.parse(text)
-    except SpecTooLarge:
-        raise Unsure from None
-    except SpecError as error:
-        op.fail("invalid-annotation", f"malformed shape {text!r}: {error}")
+    outer = declared(call, jaxtyping.parse, text) if isinstance(text, str) else ArrayType(None)
+    if not isinstance(outer, ArrayType):
+        return outer
     options = base.options if isinstance(base, UnionType) else (base,)
-    if any(isinstance(option, External) and option.name.partition(".")[0] in _FOREIGN for option in options):
-        raise Unsure
+    types = tuple(_nested(call, outer, _array_type(call, option)) for option in options)
+    single, _ = without_none(UnionType(types))
+    return single or UnionType(types)
+
+
+def _array_type(call: Invocation, base: Value) -> ArrayType:
+    """Raises Unsure for a type, such as a torch tensor or a sparse matrix, that need not behave as an array."""
     if isinstance(base, External):
-        base = op.m.library.lookup(f"{base.name}.__annotation__")
-    inner = base if isinstance(base, ArrayType) else ArrayType(None)
-    axes += inner.axes or ()  # nesting prepends
-    if inner.kind == "key" or sum(axis.variadic for axis in axes) > 1:
+        known = call.m.library.lookup(f"{base.name}.__annotation__")
+        if isinstance(known, ArrayType):
+            return known
+        package, name = base.name.partition(".")[0], base.name.rpartition(".")[2]
+        if base.name in _SCALARS or (name in _ARRAY_NAMES and package in ("jax", "jaxtyping", "numpy", "chex")):
+            return ArrayType(None)
+        if package in FOREIGN or name not in (*_ARRAY_NAMES, "Any"):
+            raise Unsure
+    if isinstance(base, ArrayType):
+        return base
+    # An alias or a type variable that we cannot see into is taken for what the module works with.
+    imports = call.m.frame.unit.tree.imports
+    uses_arrays = isinstance(base, External) or any(name.partition(".")[0] in ("numpy", "jax") for name in imports)
+    if isinstance(base, Class) or imports_foreign(call) or not uses_arrays:
         raise Unsure
-    return ArrayType(axes, _KIND_OF[op.name.split(".")[1]] or inner.kind, inner.library)
+    return ArrayType(None)
+
+
+def _nested(call: Invocation, outer: ArrayType, inner: ArrayType) -> ArrayType:
+    axes = None if outer.axes is None else outer.axes + (inner.axes or ())
+    if inner.kind == "key" or sum(axis.variadic for axis in axes or ()) > 1:
+        raise Unsure  # a key may have a last axis of its own
+    return ArrayType(axes, kind_named(call.name) or inner.kind, inner.library)

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from itertools import zip_longest
-from typing import TYPE_CHECKING, NoReturn
+from typing import TYPE_CHECKING, NamedTuple, NoReturn
 
-from shapelint.dims import Kind
+from shapelint.dims import Kind, Poly, Symbol
 from shapelint.interpreter.axes import Axes, Dim, Variadic, show, variadic_at
 from shapelint.interpreter.values import Array
 
@@ -16,6 +16,17 @@ if TYPE_CHECKING:
     from .op import Op
 
 _ANY = Dim(None)
+
+
+class Rigid(NamedTuple):
+    """The note on an axis that does not stretch even if it turns out to be 1, as one that PyTensor leaves open."""
+
+    ties: tuple[Dim, ...] = ()  # the axes that were broadcast to make it, which must all have one size
+
+
+def ties_of(dim: Dim) -> tuple[Dim, ...]:
+    note = dim.root.note
+    return note.ties if isinstance(note, Rigid) and note.ties else (dim.root,)
 
 
 def together(op: Op, operands: Sequence[Array | Axes], rule: str) -> Axes:
@@ -35,6 +46,7 @@ def _pair(op: Op, a: Axes, b: Axes, rule: str) -> Axes:
         elif isinstance(x, Dim) and isinstance(y, Dim):
             if (witness := op.differ(x, y, broadcast=True)) is not None:
                 _report(op, f"cannot broadcast {show(a)} with {show(b)}", (a, b), distance, rule, witness)
+            _check_ambiguity(op, x, y, (a, b))
             merged.append(_stretched(op, x, y))
         else:
             # Past a run of unknown length nothing lines up, but the other shape's last axes are still there.
@@ -52,6 +64,10 @@ def _stretched(op: Op, x: Dim, y: Dim) -> Dim:
     if x.size == 1 or y.size == 1:
         return y if x.size == 1 else x
     firm = [dim for dim in (x, y) if op.holds(dim, "ne", 1)]
+    rigid = [dim for dim in (x, y) if isinstance(dim.root.note, Rigid)]
+    if rigid and all(dim in rigid or dim in firm for dim in (x, y)):
+        # Nothing is learned: each graph that an input is part of may be run on another size.
+        return Dim(firm[0].size if firm else None, note=Rigid(tuple(dict.fromkeys(ties_of(x) + ties_of(y)))))
     if len(firm) == 2:
         op.m.assume(x, "eq", y)
     firm = firm or [dim for dim in (x, y) if dim.has(Kind.DECLARED) or dim.has(Kind.EXPORTED)]
@@ -72,9 +88,31 @@ def into(op: Op, source: Axes, target: Axes, rule: str) -> Axes:
         firm = op.holds(x, "ne", 1)
         if (witness := op.differ(x, y, broadcast=not firm)) is not None:
             _report(op, message(), (source, target), distance, rule, witness)
+        _check_ambiguity(op, x, y, (source, target))
         if firm:
             op.m.assume(x, "eq", y)
     return target
+
+
+def _check_ambiguity(op: Op, x: Dim, y: Dim, shapes: tuple[Axes, Axes]) -> None:
+    """The opt-in rule about two sizes that the program names apart, and then needs equal."""
+    if "ambiguous-broadcast" not in op.m.options.opt_in_rules or op.m.guard.murky:
+        return
+    ours, theirs = (_given_name(op.m.simplify(dim)) for dim in (x, y))
+    if ours and theirs and ours != theirs and op.holds(x, "eq", y) is None:
+        op.warn(
+            "ambiguous-broadcast",
+            f"{show(shapes[0])} broadcasts with {show(shapes[1])} only if {ours} and {theirs} are equal or one is 1",
+            label=f"{ours} meets {theirs}",
+            help=_cure(*shapes) or f"if they are always equal, assert {ours} == {theirs}",
+        )
+
+
+def _given_name(dim: Dim) -> str | None:
+    """The variable that an inferred size goes by; `x.shape[0]` is not one."""
+    symbol = dim.size.atom if isinstance(dim.size, Poly) else None
+    name = symbol.name if isinstance(symbol, Symbol) and symbol.kind is Kind.INFERRED else None
+    return None if name is None or "[" in name else name
 
 
 def _report(

@@ -148,8 +148,10 @@ def _on_trial(m: Machine, docstring: Site) -> Iterator[None]:
             setattr(m, name, record)
     known = {problem.site for problem, _ in m.problems} | excused
     for problem, depth in problems:
+        if problem.rule == "invalid-annotation":  # an annotation is evaluated once, and this may have been the time
+            m.problems.append((problem, depth))
         # A failure behind a test may be on a path that the documented shapes are not meant for.
-        if problem.site not in known and (problem.rule == RULE or (problem.severity == "error" and not depth)):
+        elif problem.site not in known and (problem.rule == RULE or (problem.severity == "error" and not depth)):
             m.problems.append((_blamed(problem, docstring), depth))
 
 

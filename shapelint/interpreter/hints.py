@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from shapelint.interpreter.objects import Class, External
-from shapelint.interpreter.values import DType, Unknown, Value
+from shapelint.interpreter.values import DType, List, Unknown, Value
 from shapelint.specs.jaxtyping import AxisSpec
 
 
@@ -50,16 +50,19 @@ def parameterize(generic: External, key: Value) -> Value:
     """`Optional[...]`, `tuple[...]` and the like. Other subscripts of outside names are unknown."""
     package, _, name = generic.name.rpartition(".")
     items = key if isinstance(key, tuple) else (key,)
-    if package in ("typing", "typing_extensions", "builtins", "beartype.typing") and items:
+    if package in ("typing", "typing_extensions", "builtins", "beartype.typing"):
+        if name in ("tuple", "Tuple"):
+            # With `*Ts` among them, the items are a List of unknown length.
+            return TupleType((Ellipsis,) if isinstance(key, List) else items)
         if name in ("Optional", "Union"):
             return union_of((*items, None) if name == "Optional" else items) or Unknown("an unknown type")
-        if name in ("Annotated", "Final"):
+        if name in ("Annotated", "Final") and items:
             return items[0]
-        if name in ("tuple", "Tuple"):
-            return TupleType(items)
         if name in ("Generic", "Protocol"):
             return generic
-        if name == "Literal" and len(items) == 1 and type(key) is int:
+        if name == "Unpack":
+            return Ellipsis
+        if name == "Literal" and type(key) in (int, str):
             return key
     return Unknown(f"no model for {generic.name}[...]")
 
@@ -72,7 +75,8 @@ def without_none(declared: Value) -> tuple[Value, bool]:
     optional = len(options) < len(declared.options)
     arrays = [option for option in options if isinstance(option, ArrayType)]
     if len(options) > 1 and len(arrays) == len(options) and len({array.axes for array in arrays}) == 1:
-        return ArrayType(arrays[0].axes), optional
+        kinds = {array.kind for array in arrays}
+        return ArrayType(arrays[0].axes, kinds.pop() if len(kinds) == 1 else None), optional
     return options[0] if len(options) == 1 else None, optional
 
 

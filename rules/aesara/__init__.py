@@ -1,0 +1,1 @@
+"""Aesara, from which PyTensor was forked."""

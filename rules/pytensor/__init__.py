@@ -1,0 +1,1 @@
+"""The symbolic tensors of PyTensor."""
