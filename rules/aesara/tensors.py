@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from shapelint.interpreter.hints import ArrayType
+from shapelint.interpreter.objects import External
 
-from ..modeling import Array, Op, Value, alias, constant, model
+from ..modeling import Array, Op, Unsure, Value, alias, constant, model
 from ..numpy import products
 from ..pytensor import variables
 
@@ -15,6 +16,13 @@ constant(ArrayType(None, library="aesara"), "aesara.tensor.TensorVariable.__anno
 @model("aesara.tensor.tensor")
 def tensor(op: Op, dtype: Value, shape: Value = None, *, name: Value = None, broadcastable: Value = None) -> Array:
     return variables.tensor(op, dtype=dtype, shape=broadcastable if shape is None else shape)
+
+
+@model("aesara.tensor.diag")
+def diag(op: Op, v: Array, k: Value = 0) -> Value:
+    if v.ndim > 2:
+        raise Unsure  # it takes the diagonal of any rank
+    return op.call(External("pytensor.tensor.diag"), v, k)
 
 
 @model("aesara.array.__matmul__")

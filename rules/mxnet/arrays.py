@@ -23,14 +23,14 @@ ALONG_AN_AXIS = "argmax argmin cumsum sort argsort expand_dims flip"
 STACKS = "vstack hstack dstack column_stack"
 OTHERS = (
     "array zeros ones empty full full_like arange linspace eye identity shape reshape ravel squeeze transpose swapaxes"
-    " moveaxis atleast_1d atleast_2d atleast_3d broadcast_arrays concatenate stack append split array_split hsplit"
+    " moveaxis atleast_1d atleast_2d atleast_3d broadcast_arrays concatenate stack append split array_split"
     " vsplit dot matmul inner outer vdot tensordot einsum where clip tile repeat roll tril diag trace take diff"
 )
 _PLACES = ("ctx", "device")
 
 alias("mxnet.np", "mxnet.numpy")
 borrow("mxnet.numpy", " ".join((UNARY, BINARY, REDUCTIONS, ALONG_AN_AXIS, STACKS, OTHERS)), ignoring=_PLACES)
-borrow("mxnet.numpy.linalg", "inv det cholesky norm", source="numpy.linalg")
+borrow("mxnet.numpy.linalg", "inv cholesky norm", source="numpy.linalg")
 borrow("mxnet.numpy.random", "rand randn normal uniform randint", source="numpy.random", ignoring=_PLACES)
 for _name, _value in {"pi": math.pi, "inf": math.inf, "newaxis": None}.items():
     constant(_value, f"mxnet.numpy.{_name}")

@@ -19,7 +19,7 @@ from shapelint.syntax import ir
 
 RULE = "stale-shape-doc"
 _DOCUMENTED = "documented sizes"  # in `Machine.context`: the function on trial, and what its docstring's names mean
-_RECORDS = ("problems", "excused", "called", "bindings", "operations", "unmodelled")
+_RECORDS = ("problems", "excused", "called", "bindings", "operations", "unmodelled", "futile")
 
 
 def check_comment(m: Machine, node: ir.Assign, value: Value) -> None:

@@ -80,6 +80,9 @@ def match(m: Machine, pattern: Pattern, axes: Axes, sizes: Sizes, variables: Map
     known = len(axes) - (gap is not None)
     if (star is None and known > needed) or (gap is None and known < needed):
         raise Mismatch(f"it needs {'' if star is None else 'at least '}{needed} {'axis' if needed == 1 else 'axes'}")
+    run = sizes.get(f"*{pattern[star].name}") if star is not None and not pattern[star].broadcastable else None
+    if gap is not None and isinstance(run, tuple) and axes[gap] in run and len(axes) != needed + len(run):
+        raise Mismatch(f"the axes beside {axes[gap]} number {known}, not {needed + len(run) - 1}")
     before, after = (needed, 0) if star is None else (star, needed - star)
     if gap is not None:  # only the axes on either side of both gaps line up
         before, after = min(before, gap), min(needed if star is None else after, len(axes) - gap - 1)
@@ -102,16 +105,17 @@ def _match_axis(m: Machine, spec: AxisSpec, dim: Dim, sizes: Sizes, variables: M
 
 
 def _match_run(m: Machine, spec: AxisSpec, run: Axes, sizes: Sizes) -> None:
-    if not spec.name or spec.broadcastable or spec.per_leaf:
+    if not spec.name or spec.per_leaf or (spec.broadcastable and f"*{spec.name}" not in sizes):
         return
     expected = sizes.setdefault(f"*{spec.name}", run)
     if isinstance(expected, Dim) or variadic_at(run) is not None or variadic_at(expected) is not None:
         return
-    if len(run) != len(expected):
+    if len(run) > len(expected) or (len(run) < len(expected) and not spec.broadcastable):
         raise Mismatch(f"*{spec.name} is {show(expected)}, not {show(run)}")
-    for dim, other in zip(run, expected, strict=True):
+    for dim, other in zip(run[::-1], expected[::-1], strict=False):
         assert isinstance(dim, Dim) and isinstance(other, Dim)
-        _require_equal(m, dim, other, None)
+        if not spec.broadcastable or m.holds(dim, "ne", 1):
+            _require_equal(m, dim, other, None)
 
 
 def _require_equal(m: Machine, dim: Dim, expected: Dim, name: str | None) -> None:

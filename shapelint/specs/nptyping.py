@@ -14,6 +14,8 @@ def parse(text: str, ranges: bool = False) -> tuple[AxisSpec, ...]:
     """The axes. numpydantic also has `ranges` such as `2-4`, of which only the axis is kept."""
     check_length(text)
     words = [word.strip() for word in re.split(r",(?![^\[]*\])", re.sub("['\"]", "", text))]
+    if words == ["*", "..."]:  # the spelling of any shape, that of a scalar too
+        return (AxisSpec(variadic=True),)
     is_open = len(words) > 1 and words[-1] == "..."
     axes = tuple(AxisSpec() if ranges and _RANGE.fullmatch(word) else _axis(word) for word in words[: -is_open or None])
     return (*axes, AxisSpec(variadic=True)) if is_open else axes
