@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 
+from shapelint.interpreter.axes import MAX_RANK
 from shapelint.interpreter.objects import Instance
 from shapelint.interpreter.sequences import known_items, range_length
 from shapelint.interpreter.values import Range, Scalar, as_dim
@@ -26,11 +27,17 @@ from ..modeling import (
     shared,
     to_array,
 )
+from .reshaping import with_rank
 
 
 @model(shared("zeros ones empty"))
 def filled(op: Op, shape: Axes, dtype: Value = None, order: Value = None) -> Array:
     return Array(op.sizes(shape), "float")
+
+
+@model(in_numpy("ndarray"))
+def ndarray(op: Op, shape: Axes, dtype: Value = None, *_: Value, **__: Value) -> Array:
+    return filled(op, shape)
 
 
 @model(shared("full"))
@@ -65,7 +72,7 @@ def array(op: Op, a: Value = None, dtype: Value = None, *, object: Value = None,
         raise Unsure
     result = to_array(op, source)
     if ndmin and result.ndim < ndmin:
-        return result.copy((*(op.unit() for _ in range(ndmin - result.ndim)), *result.axes))
+        return result.copy(with_rank(op, result, min(ndmin, MAX_RANK)).axes)
     return result
 
 
@@ -156,3 +163,32 @@ def linspace(
     op.sizes((num,))
     points = Array((*ends[:position], num, *ends[position:]), "float")
     return (points, Array(ends, "float")) if retstep else points
+
+
+@model(shared("geomspace"))
+def geomspace(
+    op: Op,
+    start: Array,
+    stop: Array,
+    num: Dim | None = None,
+    endpoint: Value = True,
+    dtype: Value = None,
+    axis: int = 0,
+) -> Value:
+    return linspace(op, start, stop, num, axis=axis)
+
+
+@model(shared("logspace"))
+def logspace(
+    op: Op,
+    start: Array,
+    stop: Array,
+    num: Dim | None = None,
+    endpoint: Value = True,
+    base: Array | None = None,
+    dtype: Value = None,
+    axis: int = 0,
+) -> Value:
+    if base and base.axes and op.is_jax:
+        raise Unsure
+    return linspace(op, Array(op.broadcast(start, base or ())), stop, num, axis=axis)

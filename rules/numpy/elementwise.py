@@ -75,13 +75,14 @@ def result_kind(function: str, *operands: Array) -> DType | None:
 
 
 @model(shared(names_in(UNARY)), _special(names_in(_UNARY_OPERATORS)), methods("conj conjugate"))
-def unary(op: Op, x: Array, out: Value = None) -> Array:
-    return Array(x.axes, result_kind(op.function, x))
+def unary(op: Op, x: Array, out: Value = None, *, where: Array | None = None) -> Array:
+    return Array(op.broadcast(x, where) if where else x.axes, result_kind(op.function, x))
 
 
 @model(shared(names_in(BINARY)), _special(names_in(_OPERATORS)))
-def binary(op: Op, x1: Array, x2: Array, out: Value = None) -> Array:
-    return _combined(op, op.function, x1, x2)
+def binary(op: Op, x1: Array, x2: Array, out: Value = None, *, where: Array | None = None) -> Array:
+    result = _combined(op, op.function, x1, x2)
+    return Array(op.broadcast(result, where), result.kind) if where else result
 
 
 def _combined(op: Op, function: str, a: Array, b: Array) -> Array:

@@ -116,8 +116,8 @@ def _upgraded(op: Op, a: Array, rank: int, start: int) -> Array:
     if missing <= 0:
         return a
     before = start + missing + 1 if start < 0 else start
-    if not 0 <= before <= missing:
-        raise Unsure
+    if not 0 <= before <= missing or (op.is_jax and rank > 2 and start != -1):
+        raise Unsure  # JAX rotates the axes in its own way
     units = [op.unit() for _ in range(missing)]
     return a.copy((*units[:before], *a.axes, *units[before:]))
 

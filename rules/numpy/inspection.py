@@ -5,13 +5,15 @@ from __future__ import annotations
 import math
 
 from shapelint.interpreter.hints import ArrayType
+from shapelint.interpreter.objects import Class, Instance
 from shapelint.interpreter.sequences import ShapeTuple, rank_of
 from shapelint.interpreter.values import List, Many, Scalar, Test, shape_value
 
-from ..modeling import Array, Dim, Dtype, Op, Unsure, Value, constant, kind_of, methods, model, product, shared
+from ..modeling import Array, Dim, Dtype, Op, Unsure, Value, constant, kind_of, methods, model, product, shared, within
 
 for _name, _value in {"pi": math.pi, "e": math.e, "inf": math.inf, "nan": math.nan, "newaxis": None}.items():
     constant(_value, shared(_name))
+constant(0.5772156649015329, shared("euler_gamma"))
 constant(ArrayType(None, library="numpy"), "numpy.ndarray.__annotation__", "numpy.typing.NDArray.__annotation__")
 constant(ArrayType(None, library="jax"), "jax.Array.__annotation__", "jax.numpy.ndarray.__annotation__")
 
@@ -79,3 +81,34 @@ def tolist(op: Op, a: Array) -> Value:
     for dim in reversed(a.shape):
         nested = List(Many(nested, dim))
     return nested
+
+
+_LIMITS = Class("numpy.finfo", frozen=True)
+
+
+@model(shared("finfo iinfo"))
+def limits(op: Op, dtype: Value) -> Value:
+    if op.function == "iinfo":
+        return Instance(_LIMITS, {name: Dim(None) for name in ("min", "max", "bits")})
+    names = ("eps", "epsneg", "min", "max", "tiny", "resolution", "smallest_normal", "smallest_subnormal")
+    return Instance(_LIMITS, {name: Array((), "float", "numpy") for name in names})
+
+
+_BROADCAST = Class("numpy.broadcast", frozen=True)
+
+
+@model("numpy.broadcast")
+def broadcast(op: Op, *arrays: Array) -> Value:
+    result = Array(op.broadcast(*arrays))
+    return Instance(_BROADCAST, {"shape": shape_value(result.axes), "ndim": ndim(op, result), "size": size(op, result)})
+
+
+ASSERTIONS = within(
+    "numpy.testing",
+    "assert_allclose assert_equal assert_almost_equal assert_array_equal assert_array_almost_equal assert_array_less",
+)
+
+
+@model(ASSERTIONS)
+def assertion(op: Op, *_: Value, **__: Value) -> None:
+    """It only reads its arguments, so what we know of them stands."""

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from shapelint.interpreter.axes import MAX_RANK
 from shapelint.interpreter.joins import any_element
+from shapelint.interpreter.sequences import known_items
 from shapelint.interpreter.values import MAX_ITEMS, List, Many, Slice, as_dim
 
 from ..modeling import (
@@ -25,7 +27,7 @@ from ..modeling import (
     to_items,
 )
 from .indexing import slice_length
-from .reshaping import at_least, quotient, ravel
+from .reshaping import at_least, quotient, ravel, with_rank
 
 
 def pieces(op: Op, sequence: Value) -> tuple[list[Array], Dim | None]:
@@ -118,6 +120,39 @@ def hstack(op: Op, tup: Value) -> Array:
 def column_stack(op: Op, tup: Value) -> Array:
     parts, repeats = _promoted(op, tup, lambda part: as_column(op, part))
     return joined(op, parts, 1, repeats)
+
+
+@model(shared("block"))
+def block(op: Op, arrays: Value) -> Array:
+    depth, first = 0, arrays
+    while isinstance(first, List) and depth < MAX_RANK:
+        depth, first = depth + 1, _blocks(first)[0]
+    nested = _leaves(op, arrays, depth)
+    rank = max(depth, *(a.ndim for a in op.operands))
+
+    def assemble(part: Value, axis: int) -> Array:
+        if isinstance(part, Array):
+            return with_rank(op, part, rank)
+        assert isinstance(part, tuple)
+        return joined(op, [assemble(each, axis + 1) for each in part], axis)
+
+    return assemble(nested, -depth)
+
+
+def _blocks(value: Value) -> tuple[Value, ...]:
+    items = known_items(value) if isinstance(value, List) and value.kind == "list" else None
+    if not items:
+        raise Unsure
+    return items
+
+
+def _leaves(op: Op, value: Value, depth: int) -> Value:
+    """Lists that are nested to one depth, as tuples of arrays."""
+    if depth:
+        return tuple(_leaves(op, item, depth - 1) for item in _blocks(value))
+    if isinstance(value, List | tuple):
+        raise Unsure
+    return to_array(op, value)
 
 
 @model(shared("split array_split"))

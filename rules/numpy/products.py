@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import string
+
 from shapelint.interpreter.axes import peel
+from shapelint.interpreter.sequences import known_items
 from shapelint.specs import einsum as einsum_spec
 from shapelint.specs.errors import SpecError, SpecTooLarge
 
@@ -18,6 +21,7 @@ from ..modeling import (
     model,
     promote,
     shared,
+    to_array,
     to_int,
     to_items,
 )
@@ -25,6 +29,7 @@ from ..modeling.arguments import to_ints
 from .reshaping import ravel
 
 RULE = "contraction-mismatch"
+_LABELS = string.ascii_uppercase + string.ascii_lowercase
 
 
 def _is_vector(a: Array) -> bool:
@@ -149,14 +154,32 @@ def without(axes: Axes, positions: tuple[int, ...]) -> Axes:
 
 
 @model(shared("einsum"))
-def einsum(op: Op, subscripts: str, *operands: Array, optimize: Value = None) -> Array:
+def einsum(op: Op, subscripts: Value, *operands: Value, optimize: Value = None) -> Array:
+    if isinstance(subscripts, Array):
+        subscripts, operands = _from_sublists(op, (subscripts, *operands))
+    arrays = tuple(to_array(op, operand) for operand in operands)
+    if not isinstance(subscripts, str):
+        raise Unsure
     try:
         inputs, output = einsum_spec.parse(subscripts)
     except SpecTooLarge:
         raise Unsure from None
     except SpecError as error:
         op.fail(RULE, f"malformed einsum subscripts {subscripts!r}: {error}")
-    return contracted(op, inputs, output, operands)
+    return contracted(op, inputs, output, arrays)
+
+
+def _from_sublists(op: Op, args: tuple[Value, ...]) -> tuple[str, tuple[Value, ...]]:
+    """The subscripts and operands of the form `einsum(a, [0, 1], b, [1, 2], [0, 2])`."""
+
+    def letters(sublist: Value) -> str:
+        labels = known_items(sublist)
+        if labels is None or not all(label is Ellipsis or label in range(len(_LABELS)) for label in labels):
+            raise Unsure
+        return "".join(_LABELS[label] if isinstance(label, int) else "..." for label in labels)
+
+    inputs = ",".join(map(letters, args[1::2]))
+    return f"{inputs}->{letters(args[-1])}" if len(args) % 2 else inputs, args[:-1:2]
 
 
 def contracted(

@@ -23,6 +23,7 @@ from ..modeling import (
     to_array,
 )
 from ..modeling.provenance import Reduced
+from .common import along, replaced
 
 
 def reduced(op: Op, a: Array, axis: Ints | None, keepdims: bool = False) -> Axes:
@@ -115,6 +116,19 @@ def extreme(
     return _reduce(op, a, axis, keepdims, a.kind, where)
 
 
+@model(shared("minmax"))
+def minmax(
+    op: Op,
+    a: Array,
+    axis: Ints | None = None,
+    out: Value = None,
+    keepdims: bool = False,
+    initial: Value = None,
+    where: Value = None,
+) -> Value:
+    return (_reduce(op, a, axis, keepdims, a.kind, where),) * 2
+
+
 @model(shared("all any"), methods("all any"))
 def truth(
     op: Op, a: Array, axis: Ints | None = None, out: Value = None, keepdims: bool = False, *, where: Value = None
@@ -144,13 +158,14 @@ def median(
     return _reduce(op, a, axis, keepdims, "float")
 
 
-def flat_or_along(op: Op, a: Array, axis: int | None) -> tuple[Axes, int]:
-    """The shape and the position for a function that works along an axis, or with None, along the flattened array."""
-    if axis is None or (not a.axes and axis in (0, -1)):
-        return (product(a.shape) if a.has_rank else Dim(None),), 0
-    return a.axes, op.axis(a, axis)
-
-
 @model(shared("cumsum cumprod nancumsum nancumprod"), methods("cumsum cumprod"))
 def accumulate(op: Op, a: Array, axis: int | None = None, dtype: Value = None, out: Value = None) -> Array:
-    return Array(flat_or_along(op, a, axis)[0], promote(a.kind, "int"))
+    return Array(along(op, a, axis)[0], promote(a.kind, "int"))
+
+
+@model(shared("cumulative_sum cumulative_prod"))
+def cumulative(op: Op, x: Array, *, axis: int | None = None, include_initial: bool = False) -> Array:
+    if axis is None:
+        op.rank(x, 0, 1)
+    axes, position, size = along(op, x, axis)
+    return Array(replaced(axes, position, (size + 1,)) if include_initial else axes, promote(x.kind, "int"))

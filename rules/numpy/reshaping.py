@@ -134,13 +134,17 @@ def expand_dims(op: Op, a: Array, axis: Ints) -> Array:
     return viewed(a, tuple(axes))
 
 
-def at_least(op: Op, a: Array, rank: int) -> Array:
+def with_rank(op: Op, a: Array, rank: int) -> Array:
+    """An array with leading axes of size 1 added, as `ndmin` does."""
     if not a.has_rank and len(a.axes) > rank:
         return a
-    shape = a.shape
-    if rank == 3 and 0 < len(shape) < 3:
-        shape = (*shape, op.unit())
-    return viewed(a, (*(op.unit() for _ in range(rank - len(shape))), *shape))
+    return viewed(a, (*(op.unit() for _ in range(rank - a.ndim)), *a.axes))
+
+
+def at_least(op: Op, a: Array, rank: int) -> Array:
+    if rank == 3 and a.has_rank and 0 < a.ndim < 3:
+        a = viewed(a, (*a.axes, op.unit()))
+    return with_rank(op, a, rank)
 
 
 @model(shared("atleast_1d atleast_2d atleast_3d"))

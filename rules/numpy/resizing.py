@@ -25,31 +25,24 @@ from ..modeling import (
 from .common import along, fixed_or_found, optional_size, replaced, require_under_export, same_range
 from .creation import fitted
 from .indexing import check_bounds, slice_length
-from .reshaping import moveaxis
+from .reshaping import moveaxis, with_rank
 
 
 def _times(op: Op, size: Dim, count: Dim) -> Dim:
     return size if count.size == 1 else op.m.simplify(size * count)
 
 
-def _with_rank(op: Op, a: Array, rank: int) -> Array:
-    """An array with leading axes of size 1 added, as `ndmin` does."""
-    if not a.has_rank and len(a.axes) > rank:
-        return a
-    return Array((*(op.unit() for _ in range(rank - a.ndim)), *a.axes), a.kind)
-
-
 @model(shared("tile"))
 def tile(op: Op, A: Array, reps: Shape) -> Array:
     op.sizes(reps)
-    lead, last = op.core(_with_rank(op, A, len(reps)), len(reps))
+    lead, last = op.core(with_rank(op, A, len(reps)), len(reps))
     tiled = (_times(op, size, count) for size, count in zip(last, reps, strict=True))
     return Array((*lead, *tiled), A.kind, contents=same_range(A))
 
 
 @model(shared("kron"))
 def kron(op: Op, a: Array, b: Array) -> Array:
-    ours, theirs = (_with_rank(op, each, max(a.ndim, b.ndim)).shape for each in (a, b))
+    ours, theirs = (with_rank(op, each, max(a.ndim, b.ndim)).shape for each in (a, b))
     return Array(tuple(_times(op, x, y) for x, y in zip(ours, theirs, strict=True)))
 
 
@@ -147,7 +140,7 @@ def insert(op: Op, arr: Array, obj: Value, values: Array, axis: int | None = Non
     if not op.is_jax:  # an index may be one past the end
         check_bounds(op, places, size + 1, str(arr))
     if single:
-        values = _with_rank(op, values, Array(axes).ndim)
+        values = with_rank(op, values, Array(axes).ndim)
         values = values if places.axes else moveaxis(op, values, (0,), (position,))
     count = op.size(values, position) if single else places.shape[0]
     fitted(op, values, replaced(axes, position, (count,)))
@@ -172,7 +165,7 @@ def _deleted(op: Op, arr: Array, obj: Value, size: Dim, distinct: bool) -> Dim:
         if distinct:
             return along(op, places, None)[2]
         if not places.traced:
-            check_bounds(op, places, size, str(arr), clamps=bool(places.axes))
+            check_bounds(op, places, size, str(arr), clamps=False)
             if not places.axes:
                 return Dim(1)
             if (known := contents.ints_in(places)) and isinstance(size.size, int):
