@@ -25,6 +25,7 @@ from ..modeling import (
     show,
     within,
 )
+from .common import require_under_export
 from .products import RULE, dot, without
 from .reductions import reduced
 
@@ -111,8 +112,8 @@ def svd(op: Op, a: Array, full_matrices: bool = True, compute_uv: bool = True, h
 
 def qr_factors(op: Op, a: Array, complete: bool) -> tuple[Array, Array]:
     batch, (m, n) = op.core(a, 2)
-    if op.is_jax and op.holds(m, "le", n) is None and op.holds(m, "ge", n) is None:
-        op.require_concrete((m, n), help="add a constraint that says which side of the matrix is the longer")
+    if not op.holds(m, "le", n):
+        require_under_export(op, m, "ge", n)
     k = Dim(m.size) if complete else op.least(m, n)
     return Array((*batch, m, k), floating(a.kind)), Array((*batch, k, n), floating(a.kind))
 

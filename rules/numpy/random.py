@@ -33,6 +33,7 @@ from ..modeling import (
     within,
 )
 from ..modeling.dispatch import Model
+from .common import replaced
 
 MODULE, RANDOM_STATE, GENERATOR = "numpy.random", "numpy.random.RandomState", "numpy.random.Generator"
 LEGACY = f"{MODULE} {RANDOM_STATE}"
@@ -196,7 +197,7 @@ def choice(
         (count,) = op.rank(to_array(op, p), 1)
         op.same(op.size(pool, axis), count, "broadcast-mismatch", "choice has {0} items but {1} probabilities")
     position = op.axis(pool, axis)
-    axes = chain(pool.axes[:position], shape, pool.axes[position + 1 :])
+    axes = replaced(pool.axes, position, shape)
     if size is None and not axes:
         return one_draw(axes, pool.kind)
     return Array(axes, pool.kind)

@@ -1,0 +1,1 @@
+"""SciPy, and the parts of `jax.scipy` that mirror it."""
