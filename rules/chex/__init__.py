@@ -1,0 +1,1 @@
+"""chex: its shape assertions, types and dataclass."""

@@ -1,0 +1,69 @@
+"""chex's types, its dataclass and its table of named sizes."""
+
+from __future__ import annotations
+
+import re
+
+from shapelint.interpreter.hints import ArrayType
+from shapelint.interpreter.machine import Invocation
+from shapelint.interpreter.objects import Class, Instance, Partial
+from shapelint.interpreter.sequences import known_items
+from shapelint.interpreter.standard import records
+from shapelint.interpreter.standard.registry import as_native
+from shapelint.interpreter.values import as_dim
+
+from ..modeling import Dim, Op, Unknown, Value, constant, model, product
+
+constant(ArrayType(None), "chex.Array.__annotation__")
+constant(ArrayType(None, library="jax"), "chex.ArrayDevice.__annotation__")
+constant(ArrayType(None, library="numpy"), "chex.ArrayNumpy.__annotation__")
+constant(ArrayType(None, "key", "jax"), "chex.PRNGKey.__annotation__")
+
+
+def dataclass(call: Invocation, cls: Value = None, /, **options: Value) -> Value:
+    if cls is None:
+        return Partial(as_native(dataclass), (), options)
+    if not isinstance(cls, Class):
+        return cls
+    cls.slots["replace"] = as_native(records.replace)
+    if options.get("mappable_dataclass", True) is True:
+        # It takes only keywords, so its fields can be put in the order of its leaves.
+        options = {**options, "kw_only": True}
+        cls.fields, cls.pytree = dict(sorted(cls.fields.items())), True
+    return records.dataclass(call, cls, **options)
+
+
+constant(as_native(dataclass), "chex.dataclass")
+
+_DIMENSIONS = Class("chex.Dimensions")
+
+
+@model("chex.Dimensions")
+def dimensions(op: Op, /, **sizes: Value) -> Value:
+    return Instance(_DIMENSIONS, sizes)
+
+
+def _named(table: Instance, letter: str) -> Value:
+    return None if letter == "*" else int(letter) if letter.isdecimal() else table.slots.get(letter, Unknown("a size"))
+
+
+@model("chex.Dimensions.size")
+def size(op: Op, table: Instance, key: str) -> Value:
+    return product(as_dim(_named(table, letter)) or Dim(None) for letter in key if letter not in "()").value
+
+
+@model("chex.Dimensions.__getitem__")
+def shape(op: Op, table: Instance, key: str) -> Value:
+    return tuple(
+        _named(table, part) if len(part) == 1 else size(op, table, part) for part in re.findall(r"\(.*?\)|.", key)
+    )
+
+
+@model("chex.Dimensions.__setitem__")
+def bind(op: Op, table: Instance, key: Value, value: Value) -> None:
+    letters = key if isinstance(key, str) else tuple(table.slots)
+    sizes = known_items(value) if isinstance(key, str) else None
+    if sizes is None or len(sizes) != len(letters):
+        sizes = tuple(Unknown("a size") for _ in letters)
+    for letter, each in zip(letters, sizes, strict=True):
+        op.m.heap.write(table, letter, each)

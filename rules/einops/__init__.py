@@ -1,0 +1,1 @@
+"""einops, whose operands may belong to any array library."""

@@ -1,0 +1,40 @@
+"""The named tuples that say which axes a lax primitive works on."""
+
+from __future__ import annotations
+
+from shapelint.interpreter.heap import UNBOUND
+from shapelint.interpreter.instances import NAMED_TUPLE
+from shapelint.interpreter.objects import Class, Field
+from shapelint.interpreter.sequences import known_items
+
+from ..modeling import Ints, Op, Unsure, Value, constant
+from ..modeling.arguments import to_ints
+
+
+def _record(name: str, required: str, optional: str = "") -> Class:
+    cls = Class(f"jax.lax.{name}", record="namedtuple", frozen=True, pytree=True)
+    cls.mro = (cls, NAMED_TUPLE)
+    cls.fields = {each: Field(UNBOUND) for each in required.split()} | {each: Field(()) for each in optional.split()}
+    constant(cls, cls.name)
+    return cls
+
+
+CONVOLUTION = _record("ConvDimensionNumbers", "lhs_spec rhs_spec out_spec")
+_record(
+    "GatherDimensionNumbers",
+    "offset_dims collapsed_slice_dims start_index_map",
+    "operand_batching_dims start_indices_batching_dims",
+)
+_record(
+    "ScatterDimensionNumbers",
+    "update_window_dims inserted_window_dims scatter_dims_to_operand_dims",
+    "operand_batching_dims scatter_indices_batching_dims",
+)
+
+
+def axis_lists(op: Op, numbers: Value, count: int) -> list[Ints]:
+    """The `count` sequences of axes in a tuple or record."""
+    items = known_items(numbers)
+    if items is None or len(items) != count:
+        raise Unsure
+    return [to_ints(op, item) for item in items]
