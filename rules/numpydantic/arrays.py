@@ -15,10 +15,10 @@ from ..numpy.hints import axes_of
 @generic(within("numpydantic", "Shape"))
 def shape(call: Invocation, key: Value) -> Value:
     items = key if isinstance(key, tuple) else (key,)
-    if not any(isinstance(item, str) for item in items):
+    if Ellipsis in items or not any(isinstance(item, str) for item in items):
         # A lone `Any` is any shape.
         return ArrayType(axes_of(TupleType(items)) if isinstance(key, (tuple, int)) else None)
-    words = ["..." if item is Ellipsis else str(item) if isinstance(item, (str, int)) else "*" for item in items]
+    words = [str(item) if isinstance(item, (str, int)) else "*" for item in items]
     try:
         return ArrayType(nptyping.parse(", ".join(words), ranges=True))
     except SpecError:

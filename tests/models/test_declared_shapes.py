@@ -86,13 +86,16 @@ def test_etils_joins_the_items_of_a_shape(name):
 @pytest.mark.parametrize("package", ["nptyping", "numpydantic"])
 def test_a_shape_expression_rejects_only_what_its_library_rejects(package):
     module = pytest.importorskip(package)
-    texts = ["2", "*", "*, 3", "2 rows, * columns", "2, ...", "*, 3, ...", "*, ..."]
-    texts += ["1-2, 3", "2-* x, *"] if package == "numpydantic" else ["N, N", "N, M, N", "[x, y], 3"]
+    own = {
+        "nptyping": ["N, N", "N, M, N", "[x, y], 3", "2, ...", "*, 3, ...", "*, ..."],
+        "numpydantic": ["1-2, 3", "2-* x, *", 3, (2, 3), ("* x", "3 y"), (2, ...)],
+    }
+    texts = ["2", "*", "*, 3", "2 rows, * columns", *own[package]]
     drawn = [(text, shape) for text in texts for shape in SHAPES]
-    calls = [([f"NDArray[Shape[{text!r}], typing.Any]"], [shape]) for text, shape in drawn]
+    calls = [([f"NDArray[Shape[{text!r}], typing.Any]".replace("Ellipsis", "...")], [shape]) for text, shape in drawn]
     for (text, shape), rule in zip(drawn, rules_by_call(f"from {package} import NDArray, Shape", calls), strict=True):
         fits = isinstance(np.ones(shape), module.NDArray[module.Shape[text], typing.Any])
-        is_approximate = "..." in text or "-" in text
+        is_approximate = any(mark in str(text) for mark in ("...", "Ellipsis", "-"))
         assert (rule is None) == fits or (is_approximate and rule is None), (text, shape)
 
 

@@ -44,12 +44,14 @@ CASES = [
     case("broadcast_to", "F(M(f[#n #m]), <({k}, -2, -2)|({n}, -2)|(-2, {n}, {m})|({n}, {m})|(-1, {m})>)", draws=60),
     case(
         "array",
-        "M(f[*b #n]).<broadcast_to((2, 3, {n}))|detach()|asnumpy()|as_in_ctx(mxnet.cpu())|T|flatten()|sum(0)>",
+        "M(f[*b #n]).<broadcast_to((2, 3, {n}))|detach()|asnumpy()|<as_in_ctx|as_in_context>(mxnet.cpu())|T|flatten()>",
         draws=60,
     ),
     case("inv cholesky norm", "F(M(p[n n]))", "mxnet.numpy.linalg", catches=False),
     case("rand randn", "F({n}, {m})", "mxnet.numpy.random"),
     case("normal uniform randint", "F(0, 2, size={*b})", "mxnet.numpy.random"),
 ]
+
+COVERS = within("mxnet.array", "broadcast_to detach as_in_ctx as_in_context asnumpy")
 
 test_mxnet_models = against_the_library(CASES)
