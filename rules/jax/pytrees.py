@@ -106,7 +106,7 @@ def _registered_node(op: Op, instance: Instance, flatten: Value, unflatten: Valu
 def map_leaves(
     op: Op, function: Callable[..., Value], tree: Value, *others: Value, path: str = "", stop: LeafTest | None = None
 ) -> Value:
-    """Rebuild `tree` from `function(path, leaf, *subtrees)`, for each leaf or opaque value and what `others` have there.
+    """Rebuild `tree` from `function(path, leaf, *subtrees)`, for each leaf or opaque value and the others' parts.
 
     Raises Mismatch unless `tree` can be a prefix of the others. `stop` says which nodes to take for leaves.
     """

@@ -26,7 +26,7 @@ Kwargs: TypeAlias = dict[str, Value]
 
 
 def transformed(op: Op, function: Value, run: Callable[[Op], Value], *, keeps_signature: bool = False) -> Native:
-    """The function that a transform returns. `run` gets each call of it, with `args` and `kwargs` as they were given."""
+    """The function that a transform returns. `run` gets each call of it, with its arguments as they were given."""
     name = op.name
     op.checked = True
 

@@ -35,6 +35,14 @@ _FREE_KINDS = (Kind.EXPORTED, Kind.DECLARED, Kind.DATA)
 
 def decide(m: Machine, node: ir.Expr) -> Truth:
     """Evaluate an expression for its truth."""
+    if staging.EXPORTING in m.context:
+        statement = m.frame.statement
+        if isinstance(statement, ir.If | ir.Assert) and statement.test is node:
+            return staging.decide_statement(m, statement, lambda: _decide(m, node))
+    return _decide(m, node)
+
+
+def _decide(m: Machine, node: ir.Expr) -> Truth:
     if isinstance(node, ir.Logical):
         return combine(m, node, decide(m, node.left))
     if isinstance(node, ir.Unary) and node.operator == "not":
@@ -127,6 +135,8 @@ def compare_sizes(m: Machine, left: Dim, relation: str, right: Dim, node: ir.Nod
     known = m.facts.holds(claim)
     if known is not None:
         return known
+    if (exported := staging.compare_symbolic(m, claim, node)) is not None:
+        return exported
     size = m.facts.simplify(claim.size)
     kinds = {symbol.kind for symbol in size.symbols} if isinstance(size, Poly) else set()
     return Test((claim,), (claim.negated(),), free=Kind.COUNTER in kinds or kinds.issubset(_FREE_KINDS))

@@ -1,19 +1,24 @@
-"""Comments that tell shapelint something: `# shapelint: shape x (n, 3)`."""
+"""Comments that tell shapelint something: `# shapelint: shape x (n, 3)` and `# shapelint: symbolic batch`."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
-from shapelint.interpreter import calls, scopes, signatures, statements
+from shapelint.dims import Kind, Poly, Size, symbol
+from shapelint.dims.poly import product
+from shapelint.interpreter import calls, hints, scopes, signatures, statements
+from shapelint.interpreter.axes import Dim
 from shapelint.interpreter.heap import UNBOUND
 from shapelint.interpreter.hints import ArrayType
 from shapelint.interpreter.machine import Machine
 from shapelint.interpreter.objects import Function
-from shapelint.interpreter.values import Value, as_dim
-from shapelint.specs import jaxtyping
+from shapelint.interpreter.values import Array, Value, as_dim
+from shapelint.specs import export, jaxtyping
 from shapelint.specs.errors import SpecError
 from shapelint.syntax import ir
+
+SYMBOLIC_ENTRY = "jax.export.__entry__"  # the model that runs a function as export would
 
 _SHAPE = re.compile(r"shape\s+(\w+)\s*\((.*)\)\s*(#.*)?")
 
@@ -43,7 +48,48 @@ def declared_shapes(comments: Sequence[ir.Directive], m: Machine | None = None) 
 
 def enter(m: Machine, function: Function, target: Value, args: list[Value], kwargs: dict[str, Value]) -> None:
     """Call an entry point, which is `function` or a transform of it, as its comments ask."""
+    comments = [comment for comment in function.node.directives if comment.text.split()[:1] == ["symbolic"]]
+    if comments and _make_symbolic(m, function, comments, (*args, *kwargs.values())):
+        target = calls.call_model(m, SYMBOLIC_ENTRY, (target,), function.node)
     calls.call(m, target, args, kwargs, function.node)
+
+
+def _make_symbolic(m: Machine, function: Function, comments: list[ir.Directive], arguments: tuple[Value, ...]) -> bool:
+    """Turn the declared sizes that comments name into exported ones. A comment holds names, or one constraint."""
+    sizes = dict(_named_sizes(arguments))
+    types = signatures.declared_types(m, function).values()
+    declared = {spec.name for each in types for spec in getattr(hints.without_none(each)[0], "axes", None) or ()}
+
+    def exported(name: str) -> Size:
+        if name not in sizes and name not in declared:
+            raise SpecError(f"no parameter's annotation has a size named `{name}`")
+        size = sizes.get(name) or symbol(name, Kind.EXPORTED)
+        for each in size.symbols:
+            each.kind = Kind.EXPORTED
+        return size
+
+    for comment in comments:
+        text = comment.text.partition("#")[0].strip().removeprefix("symbolic")
+        try:
+            if not text:
+                raise SpecError("expected `symbolic NAME ...`")
+            if "=" in text or "<" in text or ">" in text:
+                m.facts = m.facts.assume(export.parse_constraint(text, exported)) or m.facts
+            else:
+                for name in text.replace(",", " ").split():
+                    exported(name)
+        except SpecError as error:
+            m.report("invalid-annotation", f"malformed directive: {error}", comment)
+            return False
+    return True
+
+
+def _named_sizes(value: Value) -> Iterator[tuple[str, Poly]]:
+    if isinstance(value, tuple | Array):
+        for part in value if isinstance(value, tuple) else value.axes:
+            yield from _named_sizes(part)
+    elif isinstance(value, Dim) and isinstance(value.size, Poly):
+        yield from ((each.name, product(each)) for each in value.size.symbols if each.name)
 
 
 def run_statement(m: Machine, comments: Sequence[ir.Directive], statement: ir.Stmt) -> None:
