@@ -19,6 +19,7 @@ PACKAGES = frozenset(entry.name for entry in os.scandir(_HERE) if entry.is_dir()
 # operators and methods of the same names that do other things.
 _ARRAY_MEMBERS = {"shape", "ndim", "reshape", "ravel", "astype", "at", "mT"}
 _RIVALS = {"torch", "tensorflow", "pandas", "polars", "xarray", "sympy", "scipy.sparse", "cvxpy", "casadi", "paddle"}
+_RIVALS |= {"mxnet", "pytensor", "aesara", "theano"}
 
 
 @cache

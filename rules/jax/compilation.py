@@ -73,14 +73,14 @@ def decorator(op: Op) -> Partial:
     return Partial(External(op.name), (), op.kwargs)
 
 
-@model("jax.jit", "jax.experimental.pjit.pjit")
+@model("jax.jit")
 def jit(
     op: Op, fun: Value = UNBOUND, *, static_argnums: Value = None, static_argnames: Value = None, **_: Value
 ) -> Value:
     return decorator(op) if fun is UNBOUND else jitted(op, fun, static_argnums, static_argnames)
 
 
-@model("jax.checkpoint", "jax.remat", "jax.ad_checkpoint.checkpoint")
+@model("jax.checkpoint", "jax.remat")
 def checkpoint(
     op: Op, fun: Value = UNBOUND, *, static_argnums: Value = None, static_argnames: Value = None, **_: Value
 ) -> Value:

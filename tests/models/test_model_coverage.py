@@ -8,7 +8,7 @@ from shapelint.rules.modeling.registry import REGISTRY
 
 from shapelint.interpreter.objects import Native
 
-NOT_INSTALLABLE = ("mxnet.",)
+NOT_INSTALLABLE = ("kauldron.",)  # it needs TensorFlow
 
 
 def test_every_model_is_compared_with_its_library():
