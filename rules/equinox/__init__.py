@@ -1,0 +1,1 @@
+"""Equinox: modules, filtered transforms and layers."""

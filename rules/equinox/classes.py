@@ -1,0 +1,41 @@
+"""Declaring Equinox's layers."""
+
+from __future__ import annotations
+
+from shapelint.interpreter.heap import UNBOUND
+from shapelint.interpreter.objects import Class, Field
+
+from ..flax.classes import declare, members, new_array
+from ..modeling import Array, Axes, Op, Shape, Unknown, Value
+from .modules import MODULE
+
+BATCH_CURE = "an Equinox layer takes one example: apply jax.vmap to it for each batch axis"
+
+
+def layer_class(name: str, leaves: str = "", static: str = "", base: Class = MODULE) -> Class:
+    cls = declare(base, f"equinox.nn.{name}")
+    cls.fields |= {field: Field(UNBOUND) for field in leaves.split()}
+    cls.fields |= {field: Field(UNBOUND, static=True) for field in static.split()}
+    return cls
+
+
+def inits(classes: str) -> list[str]:
+    return members("equinox.nn", classes, "__init__")
+
+
+def calls(classes: str) -> list[str]:
+    return members("equinox.nn", classes, "__call__")
+
+
+def optional_array(op: Op, wanted: Value, axes: Axes) -> Value:
+    if isinstance(wanted, bool):
+        return new_array(op, axes) if wanted else None
+    return Unknown("a parameter that may be left out")
+
+
+def require_one_example(op: Op, x: Array, rank: int) -> Shape:
+    """The shape of an input that must have no batch axes."""
+    if x.has_rank and x.ndim != rank:
+        message = f"this {op.function} takes one example, with {rank} {'axis' if rank == 1 else 'axes'}"
+        op.fail("rank-mismatch", f"{message}, but gets shape {x}", help=BATCH_CURE if x.ndim > rank else None)
+    return op.rank(x, rank)
