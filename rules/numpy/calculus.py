@@ -18,7 +18,7 @@ from ..modeling import (
     shared,
     to_array,
 )
-from .common import check_axes, count_of, replaced, require_concrete_sizes
+from .common import check_axes, count_of, length_of, replaced, require_concrete_sizes
 from .indexing import slice_length
 from .joining import joined
 
@@ -80,24 +80,20 @@ def unwrap(op: Op, p: Array, discont: Value = None, axis: Value = -1, period: Va
 def interp(
     op: Op, x: Array, xp: Array, fp: Array, left: Value = None, right: Value = None, period: Value = None
 ) -> Array:
-    table = op.same_shape(op.rank(xp, 1), op.rank(fp, 1), "broadcast-mismatch", "xp has shape {0}, but fp has {1}")
-    require_concrete_sizes(op, table)
+    table = op.same(length_of(op, xp), length_of(op, fp), "broadcast-mismatch", "xp has {0} points, but fp has {1}")
+    require_concrete_sizes(op, (table,))
     return Array(x.axes, floating(fp.kind))
 
 
 @model(shared("convolve correlate"))
 def convolve(op: Op, a: Array, v: Array, mode: str | None = None) -> Array:
     scalars_pass = op.name == "numpy.convolve"
-    n, m = (count_of(op, each) if scalars_pass and _may_be_scalar(each) else op.rank(each, 1)[0] for each in (a, v))
+    n, m = (count_of(op, each) if scalars_pass and not each.axes else length_of(op, each) for each in (a, v))
     require_concrete_sizes(op, (n, m) if op.holds(n, "ge", m) is None else ())
     longer, shorter = op.greatest(n, m), op.least(n, m)
     lengths = {"full": n + m - 1, "same": longer, "valid": longer - shorter + 1}
     length = lengths.get(mode or ("full" if op.function == "convolve" else "valid"), Dim(None))
     return Array((length,), None if op.is_jax else promote(a.kind, v.kind))
-
-
-def _may_be_scalar(a: Array) -> bool:
-    return not a.axes or not a.has_rank
 
 
 @model(shared("bartlett blackman hamming hanning kaiser"))

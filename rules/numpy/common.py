@@ -25,6 +25,11 @@ def count_of(op: Op, a: Array) -> Dim:
     return a.shape[0] if a.ndim == 1 else op.m.simplify(product(a.shape))
 
 
+def length_of(op: Op, vector: Array) -> Dim:
+    """The size of what must be a vector. NumPy takes a list too, so an unknown value is not learnt to be an array."""
+    return Dim(None) if vector.is_blank and not op.is_jax else op.rank(vector, 1)[0]
+
+
 def along(op: Op, a: Array, axis: int | None) -> tuple[Axes, int, Dim]:
     """The shape, position and size for a function that works along an axis, or with None, along all elements."""
     if axis is None or (not a.axes and axis in (0, -1)):

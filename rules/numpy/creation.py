@@ -27,7 +27,8 @@ from ..modeling import (
     shared,
     to_array,
 )
-from .reshaping import with_rank
+from .common import optional_size, require_under_export
+from .reshaping import may_be_namespace, with_rank
 
 
 @model(shared("zeros ones empty"))
@@ -94,6 +95,8 @@ def copy(op: Op, a: Array, order: Value = None) -> Array:
 
 @model(shared("astype"), methods("astype"))
 def astype(op: Op, x: Array, dtype: Value, order: Value = None) -> Array:
+    if len(op.args) > 2 and may_be_namespace(x):
+        raise Unsure
     return x.copy()
 
 
@@ -110,8 +113,8 @@ def scalar_type(op: Op, value: Array) -> Array:
 
 
 @model(shared("eye"))
-def eye(op: Op, N: Dim, M: Dim | None = None, k: Value = 0, dtype: Value = None) -> Array:
-    return Array(op.sizes((N, M or N)), "float")
+def eye(op: Op, N: Dim, M: Value = None, k: Value = 0, dtype: Value = None) -> Array:
+    return Array(op.sizes((N, optional_size(op, M) or N)), "float")
 
 
 @model(shared("identity"))
@@ -144,24 +147,27 @@ def _integers(op: Op, span: Range, sure: bool) -> Array:
     return Array((count,), "int", contents=known) if sure else Array((count,))
 
 
+_POINTS = Dim(50)
+
+
 @model(shared("linspace"))
 def linspace(
     op: Op,
     start: Array,
     stop: Array,
-    num: Dim | None = None,
+    num: Dim = _POINTS,
     endpoint: Value = True,
     retstep: bool = False,
     dtype: Value = None,
     axis: int = 0,
 ) -> Value:
     ends = op.broadcast(start, stop)
-    if op.is_jax and (axis < -len(ends) - 1 or (retstep and not op.holds(num or 50, "gt", 1))):
+    if op.is_jax and (axis < -len(ends) - 1 or (retstep and not op.holds(num, "gt", 1))):
         raise Unsure  # JAX wraps such an axis, and has no step for a single point
     position = op.axis(ends, axis, extra=1)
-    num = num or Dim(50)
     op.sizes((num,))
-    points = Array((*ends[:position], num, *ends[position:]), "float")
+    require_under_export(op, num, "gt", 1)
+    points = Array((*ends[:position], Dim(50) if num is _POINTS else num, *ends[position:]), "float")
     return (points, Array(ends, "float")) if retstep else points
 
 
@@ -170,7 +176,7 @@ def geomspace(
     op: Op,
     start: Array,
     stop: Array,
-    num: Dim | None = None,
+    num: Dim = _POINTS,
     endpoint: Value = True,
     dtype: Value = None,
     axis: int = 0,
@@ -183,7 +189,7 @@ def logspace(
     op: Op,
     start: Array,
     stop: Array,
-    num: Dim | None = None,
+    num: Dim = _POINTS,
     endpoint: Value = True,
     base: Array | None = None,
     dtype: Value = None,

@@ -5,7 +5,7 @@ from __future__ import annotations
 from shapelint.interpreter.values import MAX_ITEMS
 
 from ..modeling import Array, Dim, Op, Unsure, Value, methods, model, promote, shared
-from .common import count_of, fixed_or_found, require_under_export
+from .common import count_of, fixed_or_found, length_of, optional_size, require_under_export
 from .products import without
 
 _MAIN = Dim(0)
@@ -72,9 +72,9 @@ def tri(op: Op, N: Dim, M: Dim | None = None, k: Value = 0, dtype: Value = None)
 
 
 @model(shared("vander"))
-def vander(op: Op, x: Array, N: Dim | None = None, increasing: Value = False) -> Array:
-    (rows,) = op.rank(x, 1)
-    return Array(op.sizes((rows, N or Dim(rows.size))), promote(x.kind, "int"))
+def vander(op: Op, x: Array, N: Value = None, increasing: Value = False) -> Array:
+    rows = length_of(op, x)
+    return Array(op.sizes((rows, optional_size(op, N) or Dim(rows.size))), promote(x.kind, "int"))
 
 
 @model(shared("fill_diagonal"))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from shapelint.interpreter.objects import External
+from shapelint.interpreter.values import List
 
 from ..modeling import (
     Array,
@@ -20,6 +21,7 @@ from ..modeling import (
     shared,
     to_array,
 )
+from .creation import fitted
 
 # Each table maps the kind of the result to the functions that give it: "same" promotes the operands' kinds,
 # "inexact" is at least a float, and "real" is the operand's kind unless that is complex.
@@ -122,9 +124,21 @@ def round_(op: Op, a: Array, decimals: Value = 0, out: Value = None) -> Array:
     return Array(a.axes, a.kind)
 
 
-@model(shared("nan_to_num"), in_numpy("real_if_close"))
-def cleaned(op: Op, x: Array, *_: Value, **__: Value) -> Array:
-    return Array(x.axes, x.kind)
+@model(shared("nan_to_num"))
+def nan_to_num(
+    op: Op, x: Array, copy: Value = True, nan: Value = None, posinf: Value = None, neginf: Value = None
+) -> Array:
+    fills = [to_array(op, fill) for fill in (nan, posinf, neginf) if isinstance(fill, Array | List)]
+    if x.kind == "int":
+        return Array(x.axes, x.kind)
+    for fill in () if op.is_jax else fills:
+        fitted(op, fill, x.axes)
+    return Array(op.broadcast(x, *fills) if op.is_jax else x.axes, x.kind)
+
+
+@model(in_numpy("real_if_close"))
+def real_if_close(op: Op, a: Array, tol: Value = None) -> Array:
+    return Array(a.axes)
 
 
 @model(shared("sinc i0 angle"), in_numpy("fix"))
@@ -133,7 +147,7 @@ def to_float(op: Op, x: Array, deg: Value = False) -> Array:
 
 
 @model(shared("isreal iscomplex isposinf isneginf"))
-def predicate(op: Op, x: Array) -> Array:
+def predicate(op: Op, x: Array, out: Value = None) -> Array:
     return Array(x.axes, "bool")
 
 
@@ -152,6 +166,10 @@ def allclose(op: Op, a: Array, b: Array, rtol: Value = None, atol: Value = None,
 
 @model(shared("array_equal array_equiv"))
 def array_equal(op: Op, a1: Value, a2: Value, equal_nan: Value = False) -> Array:
+    if op.name == "jax.numpy.array_equiv":  # it means to answer False, but raises if the ranks are equal
+        a, b = to_array(op, a1), to_array(op, a2)
+        if a.has_rank and b.has_rank and a.ndim == b.ndim:
+            op.broadcast(a, b)
     return Array((), "bool")
 
 

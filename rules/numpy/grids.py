@@ -26,10 +26,11 @@ from ..modeling import (
     to_array,
     to_shape,
 )
-from .common import call_sibling, count_of, require_concrete_sizes
+from .common import call_sibling, count_of, length_of, require_concrete_sizes
 from .creation import arange
 from .indexing import check_bounds
 from .joining import joined, pieces
+from .reshaping import expand_dims
 
 
 def _spread(op: Op, shape: Shape, position: int) -> Axes:
@@ -38,7 +39,7 @@ def _spread(op: Op, shape: Shape, position: int) -> Axes:
 
 
 def _lengths(op: Op, vectors: tuple[Array, ...]) -> Shape:
-    return tuple(op.rank(vector, 1)[0] for vector in vectors)
+    return tuple(length_of(op, vector) for vector in vectors)
 
 
 @model(shared("meshgrid"))
@@ -98,6 +99,9 @@ def concatenator(op: Op, key: Value) -> Array:
     parts = list(key) if isinstance(key, tuple) else [key]
     # The axis to join along, the least rank, and where a shorter item's own axes go.
     settings = [-1, 2, 0] if ".c_." in op.name else [0, 1, -1]
+    if parts and parts[0] in ("r", "c") and op.is_jax:  # NumPy makes a `matrix`, whose operators differ
+        result = concatenator(op, tuple(parts[1:]))
+        return expand_dims(op, result, (int(parts[0] == "c"),)) if result.ndim == 1 else result
     if parts and isinstance(directive := parts[0], str):
         if not re.fullmatch(r"-?\d{1,2}(,-?\d{1,2}){0,2}", directive.replace(" ", "")):
             raise Unsure

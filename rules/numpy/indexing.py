@@ -45,7 +45,7 @@ def slice_length(op: Op, size: Dim, key: Slice) -> Dim:
     extent = op.m.simplify(end - first)
     if op.holds(extent, "le", 0):
         return Dim(0)
-    if staging.is_exported(extent):
+    if staging.is_exported(extent) and not op.m.context.get(staging.MASKED):
         extent = op.greatest(extent, 0)
     if abs(stride) == 1:
         return size if extent.size == size.size else extent
@@ -60,6 +60,8 @@ def _position(op: Op, size: Dim, bound: Dim, is_start: bool) -> Dim:
             return Dim(None)
         forward = True
     position = bound if forward else size + bound
+    if op.m.context.get(staging.MASKED) and staging.is_exported(size):
+        return position  # the masking transform takes a bound to lie within the axis
     if forward == is_start and not staging.is_exported(size):
         return position if isinstance(size.size, Poly) else op.greatest(op.least(position, size), 0)
     return op.least(position, size) if forward else op.greatest(position, 0)
@@ -86,7 +88,9 @@ def _as_index(op: Op, part: Value) -> Value:
 
 def _consumes(op: Op, part: Value) -> int:
     if isinstance(part, Array) and part.kind == "bool":
-        op.require_static(part, "use jnp.where, which keeps the shape")
+        if part.traced:
+            message = "a boolean index needs a static mask, but this one is traced"
+            op.fail("dynamic-shape", message, help="use jnp.where, which keeps the shape")
         return part.ndim
     return int(part is not None and part is not Ellipsis)
 
@@ -141,15 +145,18 @@ def _selected(op: Op, a: Array, index: Array, dims: Shape, checks_bounds: bool) 
     return index.axes
 
 
-def check_bounds(op: Op, index: Array, size: Dim, shape: str, *, clamps: bool = True) -> None:
+def check_bounds(
+    op: Op, index: Array, size: Dim, shape: str, *, clamps: bool = True, end_included: bool = False
+) -> None:
     """Report an index that is surely out of range. JAX clamps it, or drops the update, and runs on."""
     known = index.contents
     if not (known and known.low and known.high) or any(getattr(axis, "size", None) == 0 for axis in index.axes):
         return
-    worst = known.high if op.holds(known.high, "ge", size) else known.low if op.holds(known.low, "lt", -size) else None
+    limit = size + 1 if end_included else size
+    worst = known.high if op.holds(known.high, "ge", limit) else known.low if op.holds(known.low, "lt", -size) else None
     if worst is None:
         if isinstance(known.high.size, int) and known.high.size > 0 and op.library == "numpy":
-            op.m.assume(size, "gt", known.high)
+            op.m.assume(limit, "gt", known.high)
         return
     message, label = f"index {worst} is out of bounds for shape {shape}", f"the axis has size {size}"
     if not (op.is_jax and clamps):

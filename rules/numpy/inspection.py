@@ -9,10 +9,28 @@ from shapelint.interpreter.objects import Class, Instance
 from shapelint.interpreter.sequences import ShapeTuple, rank_of
 from shapelint.interpreter.values import List, Many, Scalar, Test, shape_value
 
-from ..modeling import Array, Dim, Dtype, Op, Unsure, Value, constant, kind_of, methods, model, product, shared, within
+from ..modeling import (
+    Array,
+    Dim,
+    Dtype,
+    Ints,
+    Op,
+    Unsure,
+    Value,
+    constant,
+    in_numpy,
+    kind_of,
+    methods,
+    model,
+    product,
+    shared,
+    within,
+)
 
 for _name, _value in {"pi": math.pi, "e": math.e, "inf": math.inf, "nan": math.nan, "newaxis": None}.items():
     constant(_value, shared(_name))
+constant(math.inf, in_numpy("Inf infty"))
+constant(math.nan, in_numpy("NaN"))
 constant(0.5772156649015329, shared("euler_gamma"))
 constant(ArrayType(None, library="numpy"), "numpy.ndarray.__annotation__", "numpy.typing.NDArray.__annotation__")
 constant(ArrayType(None, library="jax"), "jax.Array.__annotation__", "jax.numpy.ndarray.__annotation__")
@@ -33,10 +51,10 @@ def ndim(op: Op, a: Array) -> Value:
 
 @model(methods("size"), is_property=True)
 @model(shared("size"))
-def size(op: Op, a: Array, axis: int | None = None) -> Value:
+def size(op: Op, a: Array, axis: Ints | None = None) -> Value:
     if not a.has_rank:
         return Dim(None)
-    return op.m.simplify(product(a.shape) if axis is None else op.size(a, axis)).value
+    return op.m.simplify(product(a.shape if axis is None else (a.shape[each] for each in op.axes(a, axis)))).value
 
 
 @model(methods("dtype"), is_property=True)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from shapelint.interpreter.values import Slice
 
 from ..modeling import Array, Axes, Dim, Op, Unknown, Unsure, Value, chain, model, shared, within
+from .common import length_of
 from .indexing import slice_length
 from .reshaping import at_least
 
@@ -47,7 +48,15 @@ def roots(op: Op, p: Array, strip_zeros: bool = True) -> Array:
 
 @model(shared("polyadd polysub"))
 def polyadd(op: Op, a1: Array, a2: Array) -> Value:
-    return Array((op.greatest(_terms(op, a1), _terms(op, a2)),))
+    if max(a1.ndim, a2.ndim) < 2:
+        return Array((op.greatest(_terms(op, a1), _terms(op, a2)),))
+    first_is_longer = op.holds(a1.shape[0], "ge", a2.shape[0]) if a1.axes and a2.axes else None
+    if not op.is_jax or first_is_longer is None:
+        raise Unsure
+    # JAX adds the shorter to the last rows of the longer.
+    longer, shorter = (a1, a2) if first_is_longer else (a2, a1)
+    op.broadcast_to(shorter, (shorter.shape[0], *longer.shape[1:]))
+    return Array(longer.axes)
 
 
 @model(shared("polymul"))
@@ -81,8 +90,7 @@ def polyval(op: Op, p: Array, x: Array, unroll: Value = None) -> Array:
 
 def _fit_columns(op: Op, x: Array, y: Array) -> Axes:
     """The axis that `y` has if several data sets are fitted at once."""
-    (points,) = op.rank(x, 1)
-    op.same(points, op.rank(y, 1, 2)[0], RULE, f"{op.function} needs as many points in {x} as in {y}")
+    op.same(length_of(op, x), op.rank(y, 1, 2)[0], RULE, f"{op.function} needs as many points in {x} as in {y}")
     return y.axes[1:]
 
 

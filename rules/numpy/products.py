@@ -14,6 +14,7 @@ from ..modeling import (
     Axes,
     Dim,
     Op,
+    Unknown,
     Unsure,
     Value,
     chain,
@@ -155,7 +156,7 @@ def without(axes: Axes, positions: tuple[int, ...]) -> Axes:
 
 @model(shared("einsum"))
 def einsum(op: Op, subscripts: Value, *operands: Value, optimize: Value = None) -> Array:
-    if isinstance(subscripts, Array):
+    if isinstance(subscripts, Array | int | float):
         subscripts, operands = _from_sublists(op, (subscripts, *operands))
     arrays = tuple(to_array(op, operand) for operand in operands)
     if not isinstance(subscripts, str):
@@ -167,6 +168,12 @@ def einsum(op: Op, subscripts: Value, *operands: Value, optimize: Value = None) 
     except SpecError as error:
         op.fail(RULE, f"malformed einsum subscripts {subscripts!r}: {error}")
     return contracted(op, inputs, output, arrays)
+
+
+@model(shared("einsum_path"))
+def einsum_path(op: Op, subscripts: Value, *operands: Value, optimize: Value = None) -> Value:
+    einsum(op, subscripts, *operands)
+    return Unknown("a contraction order"), Unknown("a report on a contraction")
 
 
 def _from_sublists(op: Op, args: tuple[Value, ...]) -> tuple[str, tuple[Value, ...]]:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from shapelint.interpreter.values import List
+
 from ..modeling import (
     Array,
     Axes,
@@ -47,7 +49,7 @@ def reduced(op: Op, a: Array, axis: Ints | None, keepdims: bool = False) -> Axes
 
 
 def _reduce(op: Op, a: Array, axis: Ints | None, keepdims: bool, kind: DType | None, where: Value = None) -> Array:
-    if isinstance(where, Array) and not op.is_jax:
+    if isinstance(where, Array | List) and not op.is_jax:
         op.broadcast_to(to_array(op, where), a.axes)
     elif isinstance(where, Array):
         a = Array(op.broadcast(a, to_array(op, where)))

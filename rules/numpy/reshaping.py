@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from shapelint.dims import divide_shape_sizes
 from shapelint.interpreter.attributes import forget_shape
-from shapelint.interpreter.values import shape_value
+from shapelint.interpreter.values import Derived, shape_value
 
 from ..modeling import (
     Array,
@@ -21,6 +21,7 @@ from ..modeling import (
     product,
     shared,
     show,
+    to_axes,
 )
 from ..modeling.arguments import to_ints
 
@@ -38,6 +39,13 @@ def reordered(a: Array, axes: Axes) -> Array:
 
 
 @model(shared("reshape"))
+def reshape_function(op: Op, a: Array, shape: Value = None, order: Value = "C", newshape: Value = None) -> Array:
+    if shape is None and newshape is None:
+        raise Unsure
+    op.parameter = "shape"
+    return reshape(op, a, to_axes(op, newshape if shape is None else shape), order)
+
+
 def reshape(op: Op, a: Array, shape: Axes, order: Value = "C") -> Array:
     target = tuple(op.unit() if isinstance(axis, Dim) and axis.size == 1 else axis for axis in shape)
     free = [i for i, axis in enumerate(target) if isinstance(axis, Dim) and op.holds(axis, "lt", 0)]
@@ -88,9 +96,20 @@ def quotient(op: Op, whole: Shape, part: Shape, message: str) -> Dim:
     return op.m.simplify(count // divisor)
 
 
+def may_be_namespace(receiver: Array) -> bool:
+    """Whether what looks like a method call may be `xp.function(array, ...)`."""
+    return receiver.is_blank and receiver.library is None and not receiver.traced
+
+
+def _are_sizes(first: Value, second: Value) -> bool:
+    return not (isinstance(first, Array) and first.axes) and (
+        isinstance(first, int | Dim) or isinstance(second, int | Dim | Derived)
+    )
+
+
 @model(methods("reshape"))
 def reshape_method(op: Op, a: Array, *shape: Dim | Variadic, order: Value = "C") -> Array:
-    if len(op.args) < 2:
+    if len(op.args) < 2 or (may_be_namespace(a) and len(op.args) == 3 and not _are_sizes(*op.args[1:])):
         raise Unsure
     return reshape(op, a, shape, order)
 

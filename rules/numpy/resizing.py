@@ -9,6 +9,7 @@ from ..modeling import (
     Array,
     Axes,
     Dim,
+    Ints,
     Op,
     Shape,
     Unknown,
@@ -25,7 +26,7 @@ from ..modeling import (
 from .common import along, fixed_or_found, optional_size, replaced, require_under_export, same_range
 from .creation import fitted
 from .indexing import check_bounds, slice_length
-from .reshaping import moveaxis, with_rank
+from .reshaping import moveaxis, reordered, with_rank
 
 
 def _times(op: Op, size: Dim, count: Dim) -> Dim:
@@ -137,8 +138,8 @@ def insert(op: Op, arr: Array, obj: Value, values: Array, axis: int | None = Non
     if places.kind != "int" or not places.has_rank or single is None or not values.has_rank:
         return Array(replaced(axes, position, (Dim(None),)), arr.kind)
     op.rank(places, 0, 1)
-    if not op.is_jax:  # an index may be one past the end
-        check_bounds(op, places, size + 1, str(arr))
+    if not op.is_jax:
+        check_bounds(op, places, size, str(arr), end_included=True)
     if single:
         values = with_rank(op, values, Array(axes).ndim)
         values = values if places.axes else moveaxis(op, values, (0,), (position,))
@@ -174,10 +175,12 @@ def _deleted(op: Op, arr: Array, obj: Value, size: Dim, distinct: bool) -> Dim:
 
 
 @model(shared("trim_zeros"))
-def trim_zeros(op: Op, filt: Value, trim: Value = "fb", axis: Value = None) -> Value:
+def trim_zeros(op: Op, filt: Value, trim: Value = "fb", axis: Ints | None = None) -> Value:
     if not isinstance(filt, Array):
         raise Unsure  # NumPy keeps a list a list
-    return Array(tuple(op.data_size() for _ in to_array(op, filt).shape or (None,)), filt.kind) if filt.axes else filt
+    shape = to_array(op, filt).shape
+    trimmed = range(len(shape)) if axis is None or not shape else op.axes(shape, axis)
+    return reordered(filt, tuple(op.data_size() if i in trimmed else size for i, size in enumerate(shape)))
 
 
 @model(shared("packbits"))

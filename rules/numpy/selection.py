@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from shapelint.interpreter.sequences import known_items
 from shapelint.interpreter.values import List, Many
 
 from ..modeling import (
@@ -18,7 +19,7 @@ from ..modeling import (
     shared,
     to_array,
 )
-from .common import along, count_of, fixed_or_found, replaced, require_concrete_sizes
+from .common import along, count_of, fixed_or_found, length_of, replaced, require_concrete_sizes
 from .creation import fitted
 from .indexing import check_bounds
 from .joining import pieces
@@ -139,8 +140,12 @@ def compress(
     size: Value = None,
     fill_value: Value = 0,
 ) -> Array:
-    op.rank(condition, 1)
-    axes, position, _ = along(op, a, axis)
+    length_of(op, condition)
+    axes, position, length = along(op, a, axis)
+    listed = known_items(op.args[0]) if op.args and not op.is_jax else None
+    if listed and True in listed and all(isinstance(item, bool) for item in listed):
+        last = max(place for place, item in enumerate(listed) if item)
+        check_bounds(op, to_array(op, last), length, str(a))
     return Array(replaced(axes, position, (fixed_or_found(op, size, condition),)), a.kind)
 
 
@@ -183,7 +188,7 @@ def argwhere(op: Op, a: Array, size: Value = None, fill_value: Value = None) -> 
 
 @model(shared("searchsorted"), methods("searchsorted"))
 def searchsorted(op: Op, a: Array, v: Array, side: Value = "left", sorter: Value = None, method: Value = None) -> Array:
-    table = op.rank(a, 1)
+    table = (length_of(op, a),)
     if method in (None, "scan", "scan_unrolled"):
         require_concrete_sizes(op, table, 'pass method="compare_all"')
     if isinstance(sorter, Array):

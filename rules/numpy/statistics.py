@@ -24,7 +24,7 @@ from ..modeling import (
     to_array,
     to_dim,
 )
-from .common import fixed_or_found
+from .common import fixed_or_found, length_of
 from .reductions import reduced
 from .reshaping import at_least, squeeze
 
@@ -109,7 +109,7 @@ def cov(
 
 @model(shared("bincount"))
 def bincount(op: Op, x: Array, weights: Value = None, minlength: Value = 0, length: Value = None) -> Array:
-    _check_weights(op, Array(op.rank(x, 1)), weights, None)
+    _check_weights(op, Array((length_of(op, x),)), weights, None)
     return Array((fixed_or_found(op, length, x, keyword="length"),), "int" if weights is None else None)
 
 
@@ -163,11 +163,13 @@ def histogram2d(op: Op, x: Array, y: Array, bins: Value = 10, *_: Value, **__: V
 
 
 @model(shared("histogramdd"))
-def histogramdd(op: Op, sample: Value, bins: Value = 10, *_: Value, **__: Value) -> Value:
+def histogramdd(op: Op, sample: Value, bins: Value = 10, range: Value = None, *_: Value, **__: Value) -> Value:
     shape = op.rank(to_array(op, sample), 1, 2)
     # An array has a row for each point, and a list has an item for each coordinate.
     rank = 1 if len(shape) == 1 else shape[1 if isinstance(sample, Array) else 0].size
     if not isinstance(rank, int) or rank > MAX_ITEMS:
         raise Unsure
+    if (spans := known_items(range)) is not None and len(spans) != rank:
+        op.fail(RULE, f"histogramdd gets ranges for {len(spans)} axes, but the sample has {rank}")
     counts = _bin_counts(op, bins, rank)
     return Array(counts, "float"), List(tuple(map(_edges, counts)))

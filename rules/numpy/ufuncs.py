@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ..modeling import Array, DType, Ints, Op, Value, chain, in_numpy, model, to_array, within
-from .common import replaced
+from .common import length_of, replaced
 from .elementwise import BINARY, names_in, result_kind
 from .indexing import check_bounds, indexed
 from .reductions import reduced
@@ -18,8 +18,9 @@ def ufunc_methods(method: str) -> list[str]:
 
 
 def _kind(op: Op, *operands: Array) -> DType | None:
-    kind = result_kind(op.name.split(".")[-2], *operands)
-    return None if kind == "bool" and op.name.split(".")[-2] in ("add", "multiply") else kind  # these count bools
+    ufunc = op.name.split(".")[-2]
+    kind = result_kind(ufunc, *operands)
+    return None if kind == "bool" and ufunc in ("add", "multiply") else kind  # these may count bools
 
 
 @model(ufunc_methods("reduce"))
@@ -45,7 +46,7 @@ def accumulate(op: Op, array: Array, axis: int = 0, dtype: Value = None, out: Va
 @model(ufunc_methods("reduceat"))
 def reduceat(op: Op, array: Array, indices: Array, axis: int = 0, dtype: Value = None, out: Value = None) -> Array:
     check_bounds(op, indices, op.size(array, axis), str(array))
-    return Array(replaced(array.axes, op.axis(array, axis), op.rank(indices, 1)), _kind(op, array))
+    return Array(replaced(array.axes, op.axis(array, axis), (length_of(op, indices),)), _kind(op, array))
 
 
 @model(ufunc_methods("outer"))
