@@ -89,7 +89,7 @@ def interp(
 def convolve(op: Op, a: Array, v: Array, mode: str | None = None) -> Array:
     scalars_pass = op.name == "numpy.convolve"
     n, m = (count_of(op, each) if scalars_pass and not each.axes else length_of(op, each) for each in (a, v))
-    require_concrete_sizes(op, (n, m) if op.holds(n, "ge", m) is None else ())
+    require_concrete_sizes(op, (n, m))
     longer, shorter = op.greatest(n, m), op.least(n, m)
     lengths = {"full": n + m - 1, "same": longer, "valid": longer - shorter + 1}
     length = lengths.get(mode or ("full" if op.function == "convolve" else "valid"), Dim(None))

@@ -49,6 +49,8 @@ def full(op: Op, shape: Axes, fill_value: Array, dtype: Value = None, order: Val
 def fitted(op: Op, value: Array, target: Axes) -> Axes:
     """Require that a value can be written into a shape. Leading axes of size 1 may be left over."""
     axes = value.axes
+    if not value.has_rank:
+        axes = axes[max(0, len(axes) - len(target)) :]
     while len(axes) > len(target) and isinstance(axes[0], Dim) and op.holds(axes[0], "eq", 1) is not False:
         axes = axes[1:]
     return op.broadcast_to(axes, target)

@@ -58,6 +58,7 @@ def trace(
 
 @model(shared("tril triu"))
 def triangle(op: Op, m: Array, k: Value = 0) -> Array:
+    op.require_static(k)
     op.core(m, 2 if op.is_jax else 1)
     if not op.is_jax and not m.has_rank and len(m.axes) < 3:
         raise Unsure

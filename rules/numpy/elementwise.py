@@ -185,7 +185,7 @@ def clip(
 def where(
     op: Op, condition: Array, x: Value = None, y: Value = None, size: Value = None, fill_value: Value = None
 ) -> Value:
-    if x is None and y is None:
+    if x is None and y is None and (op.is_jax or len(op.args) < 2):  # to NumPy, None is a value to choose
         sized = {} if size is None else {"size": size}
         return op.call(External(op.name.replace("where", "nonzero")), condition, **sized)
     if x is None or y is None:

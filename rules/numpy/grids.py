@@ -6,6 +6,7 @@ import re
 from contextlib import suppress
 
 from shapelint.interpreter.axes import MAX_RANK
+from shapelint.interpreter.sequences import known_items
 from shapelint.interpreter.values import Imaginary, List, Many, Slice
 
 from ..modeling import (
@@ -24,6 +25,7 @@ from ..modeling import (
     shared,
     show,
     to_array,
+    to_int,
     to_shape,
 )
 from .common import call_sibling, count_of, length_of, require_concrete_sizes
@@ -150,10 +152,16 @@ def ndenumerate(op: Op, arr: Array) -> Value:
 
 
 @model(shared("unravel_index"))
-def unravel_index(op: Op, indices: Array, shape: Shape, order: Value = "C") -> Value:
-    if not op.is_jax:
-        check_bounds(op, indices, product(shape), show(shape))
-    return (Array(indices.axes, "int"),) * len(shape)
+def unravel_index(op: Op, indices: Array, shape: Value, order: Value = "C") -> Value:
+    if op.is_jax:  # which clips the indices, and takes traced sizes
+        rank = len(known_items(shape) or ()) or to_int(op, count_of(op, to_array(op, shape)))
+    else:
+        dims = to_shape(op, shape)
+        check_bounds(op, indices, product(dims), show(dims))
+        rank = len(dims)
+    if rank > MAX_RANK:
+        raise Unsure
+    return (Array(indices.axes, "int"),) * rank
 
 
 @model(shared("ravel_multi_index"))

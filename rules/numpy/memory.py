@@ -96,11 +96,11 @@ def flat_items(op: Op, elements: Array) -> Value:
 
 def _read(op: Op, dtype: Value, count: Dim | None, available: Dim) -> Array:
     """A vector of `count` elements, where a negative count reads all that there are."""
-    if isinstance(dtype, Unknown):
+    if (kind := "float" if dtype is None else kind_of(dtype)) is None:
         raise Unsure  # a dtype can have a shape of its own
     whole = count is None or op.holds(count, "lt", 0)
     length = available if whole else count if count and whole is False else Dim(None)
-    return Array((length,), "float" if dtype is None else kind_of(dtype))
+    return Array((length,), kind)
 
 
 @model(shared("frombuffer fromstring"), in_numpy("fromfile"))

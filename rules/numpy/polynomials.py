@@ -105,6 +105,8 @@ def polyfit(
         return fit, Array((Dim(None),), "float"), Array((), "int"), singular_values, Array((), "float")
     if not isinstance(cov, bool | str):
         raise Unsure
+    if cov == "unscaled":  # the same for every data set
+        columns = (Dim(1),) * len(columns)
     return (fit, Array((terms, Dim(terms.size), *columns))) if cov else fit
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from shapelint.dims import divide_shape_sizes
 from shapelint.interpreter.attributes import forget_shape
+from shapelint.interpreter.staging import is_exported
 from shapelint.interpreter.values import Derived, shape_value
 
 from ..modeling import (
@@ -51,24 +52,19 @@ def reshape(op: Op, a: Array, shape: Axes, order: Value = "C") -> Array:
     free = [i for i, axis in enumerate(target) if isinstance(axis, Dim) and op.holds(axis, "lt", 0)]
     if len(free) > 1 or (free and op.is_jax and isinstance(size := target[free[0]], Dim) and op.holds(size, "lt", -1)):
         op.fail("invalid-shape", f"cannot reshape to {show(target)}", label="only one size can be -1")
-    # A size that we know nothing about may be -1 too.
-    vague = [i for i, axis in enumerate(target) if isinstance(axis, Dim) and _may_be_negative(op, axis)]
     rest = tuple(axis for i, axis in enumerate(target) if i not in free)
     counts = _cancel_runs(a.axes, rest)
     message = f"cannot reshape {a} to {show(target)}"
     if free:
         missing = quotient(op, *counts, message) if counts else Dim(None)
         target = (*target[: free[0]], missing, *target[free[0] + 1 :])
-    elif vague:
-        target = tuple(Dim(None) if i in vague else axis for i, axis in enumerate(target))
     elif counts:
-        op.same(product(counts[0]), product(counts[1]), "reshape-mismatch", message + ": {0} elements, not {1}")
+        ours, theirs = map(product, counts)
+        # A reshape that suits some of the exported sizes is a fault of the export, and not of the function.
+        suits_some = is_exported(op.m.simplify(ours - theirs)) and op.holds(ours, "eq", theirs) is None
+        rule = "unmaskable-call" if suits_some else "reshape-mismatch"
+        op.same(ours, theirs, rule, message + ": {0} elements, not {1}")
     return viewed(a, target) if order == "C" else reordered(a, target)
-
-
-def _may_be_negative(op: Op, dim: Dim) -> bool:
-    symbols = getattr(dim.size, "symbols", ())
-    return any(symbol.minimum is None for symbol in symbols) and op.holds(dim, "ge", 0) is None
 
 
 def _cancel_runs(source: Axes, target: Axes) -> tuple[Shape, Shape] | None:

@@ -100,7 +100,7 @@ def _padded(op: Op, size: Dim, widths: Shape, mode: Value) -> Dim:
     for width in widths:
         op.require(width, "ge", 0, "invalid-shape", f"cannot pad by {width}, which is negative")
         if mode in ("reflect", "symmetric", "wrap") and width.size != 0:
-            require_under_export(op, size, "ge" if mode == "symmetric" else "gt", width)
+            require_under_export(op, size, "gt", op.greatest(width - 1, 1) if mode == "symmetric" else width)
     extra = widths[0] + widths[-1]
     return size if extra.size == 0 else op.m.simplify(size + extra)
 
@@ -131,20 +131,23 @@ def _rows_by_axis(op: Op, a: Array, widths: Dict) -> list[Shape] | None:
 
 
 @model(shared("insert"))
-def insert(op: Op, arr: Array, obj: Value, values: Array, axis: int | None = None) -> Array:
+def insert(op: Op, arr: Array, obj: Value, values: Value, axis: int | None = None) -> Array:
     axes, position, size = along(op, arr, axis)
     places = Array((slice_length(op, size, obj),), "int") if isinstance(obj, Slice) else to_array(op, obj)
+    # To an array of records a tuple is one element.
+    is_plain = isinstance(values, Array | int | float) or arr.kind not in (None, "other")
+    new = to_array(op, values) if is_plain else Array.of_unknown_shape()
     single = places.kind == "int" and places.has_rank and (not places.axes or op.holds(places.shape[0], "eq", 1))
-    if places.kind != "int" or not places.has_rank or single is None or not values.has_rank:
+    if places.kind != "int" or not places.has_rank or single is None or not new.has_rank:
         return Array(replaced(axes, position, (Dim(None),)), arr.kind)
     op.rank(places, 0, 1)
     if not op.is_jax:
         check_bounds(op, places, size, str(arr), end_included=True)
     if single:
-        values = with_rank(op, values, Array(axes).ndim)
-        values = values if places.axes else moveaxis(op, values, (0,), (position,))
-    count = op.size(values, position) if single else places.shape[0]
-    fitted(op, values, replaced(axes, position, (count,)))
+        new = with_rank(op, new, Array(axes).ndim)
+        new = new if places.axes else moveaxis(op, new, (0,), (position,))
+    count = op.size(new, position) if single else places.shape[0]
+    fitted(op, new, replaced(axes, position, (count,)))
     return Array(replaced(axes, position, (size + count,)), arr.kind)
 
 

@@ -6,7 +6,7 @@ from shapelint.interpreter.heap import UNBOUND
 from shapelint.interpreter.objects import Class, Field, Instance
 
 from ..modeling import Array, Op, Unsure, Value, in_numpy, model, promote, shared
-from .common import along, count_of, fixed_or_found, replaced, require_concrete_sizes
+from .common import along, count_of, fixed_or_found, replaced
 
 
 @model(shared("unique"))
@@ -24,7 +24,6 @@ def unique(
 ) -> Value:
     axes, position, length = along(op, ar, axis)
     count = fixed_or_found(op, size)
-    require_concrete_sizes(op, (length,))
     values = Array(replaced(axes, position, (count,)), ar.kind)
     asked = ((return_index, (count,)), (return_inverse, ar.axes if axis is None else (length,)))
     extras = [Array(shape, "int") for wanted, shape in (*asked, (return_counts, (count,))) if wanted]

@@ -22,7 +22,7 @@ CASES = [
     Case(in_numpy("polymul polydiv"), "F(f[n], f[m])", exact=False, catches=False, draws=8),
     Case(shared("polyder polyint"), "F(xp.ones({n}), <1|2>)", draws=4),
     Case(shared("polyval"), "F(f[n], f[*b])", draws=8),
-    Case(shared("polyfit"), "F(f[6], f[6 <|k>], <1|2><|, cov=True>)", draws=10),
+    Case(shared("polyfit"), "F(f[6], f[6 <|k>], <1|2><|, cov=True|, cov='unscaled'>)", draws=16),
     Case(shared("polyfit"), "F(f[n], f[n], 2, full=True)", exact=False, draws=4),
     Case(in_each_series("fit"), "F(f[n], f[n <|k>], 2)"),
     Case(in_each_series("val"), "F(f[*b], f[n <|k>])"),
