@@ -72,7 +72,7 @@ def _require_size(op: Op, size: Dim, expected: Value, message: str) -> None:
     if isinstance(expected, List) and expected.kind == "set" and isinstance(expected.items, tuple):
         options = [_size(option) for option in expected.items]
         if all(op.holds(size, "ne", option) for option in options):
-            op.fail(RULE, message.format(size, " or ".join(map(str, options))))
+            op.fail(RULE, message.replace("{0}", str(size)).replace("{1}", " or ".join(map(str, options))))
     else:
         op.same(size, _size(expected), RULE, message)
 
@@ -106,7 +106,8 @@ def _matcher(op: Op, expected: Value) -> Axes:
 @model(in_chex("assert_shape"))
 def assert_shape(op: Op, inputs: Value, expected_shapes: Value, **_: Value) -> None:
     items = known_items(expected_shapes) or ()
-    if items and all(isinstance(item, Unknown) for item in items) and known_items(inputs) is not None:
+    may_be_nested = known_items(inputs) is not None or (isinstance(expected_shapes, List) and len(items) == 1)
+    if items and may_be_nested and all(isinstance(item, Unknown) for item in items):
         return  # they may be sizes or shapes
     nested = any(isinstance(item, OpenShape) or known_items(item) is not None for item in items)
     for array, expected in _paired(op, inputs, expected_shapes, items if nested else None):

@@ -12,7 +12,7 @@ from shapelint.interpreter.standard import records
 from shapelint.interpreter.standard.registry import as_native
 from shapelint.interpreter.values import as_dim
 
-from ..modeling import Dim, Op, Unknown, Value, constant, model, product
+from ..modeling import Dim, Op, Unknown, Unsure, Value, constant, model, product
 
 constant(ArrayType(None), "chex.Array.__annotation__")
 constant(ArrayType(None, library="jax"), "chex.ArrayDevice.__annotation__")
@@ -43,27 +43,39 @@ def dimensions(op: Op, /, **sizes: Value) -> Value:
     return Instance(_DIMENSIONS, sizes)
 
 
-def _named(table: Instance, letter: str) -> Value:
-    return None if letter == "*" else int(letter) if letter.isdecimal() else table.slots.get(letter, Unknown("a size"))
+def _table(value: Value) -> Instance:
+    if not isinstance(value, Instance):
+        raise Unsure
+    return value
+
+
+def _named(table: Value, letter: str) -> Value:
+    return (
+        None
+        if letter == "*"
+        else int(letter)
+        if letter.isdecimal()
+        else _table(table).slots.get(letter, Unknown("a size"))
+    )
 
 
 @model("chex.Dimensions.size")
-def size(op: Op, table: Instance, key: str) -> Value:
+def size(op: Op, table: Value, key: str) -> Value:
     return product(as_dim(_named(table, letter)) or Dim(None) for letter in key if letter not in "()").value
 
 
 @model("chex.Dimensions.__getitem__")
-def shape(op: Op, table: Instance, key: str) -> Value:
+def shape(op: Op, table: Value, key: str) -> Value:
     return tuple(
         _named(table, part) if len(part) == 1 else size(op, table, part) for part in re.findall(r"\(.*?\)|.", key)
     )
 
 
 @model("chex.Dimensions.__setitem__")
-def bind(op: Op, table: Instance, key: Value, value: Value) -> None:
-    letters = key if isinstance(key, str) else tuple(table.slots)
+def bind(op: Op, table: Value, key: Value, value: Value) -> None:
+    letters = key if isinstance(key, str) else tuple(_table(table).slots)
     sizes = known_items(value) if isinstance(key, str) else None
     if sizes is None or len(sizes) != len(letters):
         sizes = tuple(Unknown("a size") for _ in letters)
     for letter, each in zip(letters, sizes, strict=True):
-        op.m.heap.write(table, letter, each)
+        op.m.heap.write(_table(table), letter, each)

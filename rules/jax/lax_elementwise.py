@@ -9,8 +9,8 @@ RULE = "broadcast-mismatch"
 UNARY = (
     "abs acos acosh acospi asin asinh asinpi atan atanh atanpi bessel_i0e bessel_i1e bitwise_not cbrt ceil clz conj cos"
     " cosh cospi digamma erf erf_inv erfc exp exp2 exp2m1 expm1 floor imag is_finite lgamma log log1p log2 log2p1"
-    " logistic neg one_minus_square population_count real reciprocal rsqrt sign sin sinh sinpi sqrt square tan tanh"
-    " tanpi"
+    " logistic neg one_minus_square population_count real reciprocal rsqrt sign sin sinh sinpi sqrt square stage tan"
+    " tanh tanpi"
 )
 COMPARISONS = "eq ne lt le gt ge"
 BINARY = "add atan2 atan2pi complex div max min mul pow rem sub " + COMPARISONS

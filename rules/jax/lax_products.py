@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
+from shapelint.interpreter.objects import Instance
 from shapelint.interpreter.sequences import known_items
 
 from ..modeling import Array, Ints, Op, Unsure, Value, chain, in_lax, model, promote
 from ..numpy.products import RULE, without
-from .lax_records import axis_lists
+from .lax_records import RAGGED, axis_lists
 from .lax_shapes import exact_axes
 
 
-def _contract(op: Op, lhs: Array, rhs: Array, contracting: list[Ints], batch: list[Ints]) -> Array:
+def _contract(op: Op, lhs: Array, rhs: Array, contracting: list[Ints], batch: list[Ints], dropped: Ints = ()) -> Array:
     for what, (ours, theirs) in (("contracts", contracting), ("batches", batch)):
         if len(ours) != len(theirs):
             op.fail(RULE, f"{op.function} {what} {len(ours)} axes of {lhs} with {len(theirs)} of {rhs}")
@@ -19,7 +20,7 @@ def _contract(op: Op, lhs: Array, rhs: Array, contracting: list[Ints], batch: li
         op.same(op.size(lhs, i), op.size(rhs, j), RULE, f"cannot pair axis {i} of {lhs} with axis {j} of {rhs}")
         for i, j in zip(left, right, strict=True)
     )
-    axes = chain(paired[: len(batch[0])], without(lhs.axes, left), without(rhs.axes, right))
+    axes = chain(paired[: len(batch[0])], without(lhs.axes, left), without(rhs.axes, right + dropped))
     return Array(axes, promote(lhs.kind, rhs.kind))
 
 
@@ -61,3 +62,36 @@ def ragged_dot(op: Op, lhs: Array, rhs: Array, group_sizes: Array, *args: Value,
     if len(args) < 3 and kwargs.get("group_offset") is None:
         op.same(groups, op.rank(group_sizes, 1)[0], RULE, f"{rhs} has {{0}} groups, but there are {{1}} group sizes")
     return Array((rows, columns), promote(lhs.kind, rhs.kind))
+
+
+@model(in_lax("scaled_dot"), "jax.nn.scaled_dot_general")
+def scaled_dot(op: Op, lhs: Array, rhs: Array, dimension_numbers: Value = None, *args: Value, **kwargs: Value) -> Array:
+    product = batch_matmul(op, lhs, rhs) if dimension_numbers is None else dot_general(op, lhs, rhs, dimension_numbers)
+    return Array(product.axes, "float")
+
+
+@model("jax.nn.scaled_matmul")
+def scaled_matmul(op: Op, lhs: Array, rhs: Array, *args: Value, **kwargs: Value) -> Array:
+    return Array(
+        _contract(op, Array(op.rank(lhs, 3)), Array(op.rank(rhs, 3)), [(2,), (2,)], [(0,), (0,)]).axes, "float"
+    )
+
+
+@model(in_lax("ragged_dot_general"))
+def ragged_dot_general(
+    op: Op, lhs: Array, rhs: Array, group_sizes: Array, ragged_dot_dimension_numbers: Value, *_: Value, **__: Value
+) -> Array:
+    """The groups are an axis of `rhs` that is dropped, or if the ragged axis is contracted, a new first axis."""
+    numbers = ragged_dot_dimension_numbers
+    if not (isinstance(numbers, Instance) and numbers.cls is RAGGED):
+        raise Unsure
+    dot_numbers, *others = (numbers.slots.get(name) for name in RAGGED.fields)
+    (ragged, grouped), pairs = axis_lists(op, tuple(others), 2), known_items(dot_numbers) or ()
+    if len(pairs) != 2:
+        raise Unsure
+    contracting, batch = (axis_lists(op, pair, 2) for pair in pairs)
+    (groups,) = op.core(group_sizes, 1)[1]
+    for axis in grouped:
+        op.same(op.size(rhs, axis), groups, RULE, f"{rhs} has {{0}} groups, but there are {{1}} group sizes")
+    result = _contract(op, lhs, rhs, contracting, batch, grouped)
+    return result.copy((groups, *result.axes)) if set(ragged) & set(contracting[0]) else result

@@ -20,6 +20,7 @@ def _record(name: str, required: str, optional: str = "") -> Class:
 
 
 CONVOLUTION = _record("ConvDimensionNumbers", "lhs_spec rhs_spec out_spec")
+RAGGED = _record("RaggedDotDimensionNumbers", "dot_dimension_numbers lhs_ragged_dimensions rhs_group_dimensions")
 _record(
     "GatherDimensionNumbers",
     "offset_dims collapsed_slice_dims start_index_map",

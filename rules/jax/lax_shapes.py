@@ -122,7 +122,7 @@ def broadcast_like(op: Op, arr: Array, like_arr: Array) -> Array:
 def broadcast_to_rank(op: Op, x: Array, rank: int) -> Array:
     if not 0 <= rank <= MAX_RANK:
         raise Unsure
-    return Array((*(op.unit() for _ in range(rank - x.ndim)), *op.rank(x, 0, rank)), x.kind)
+    return Array((*(op.unit() for _ in range(rank - x.ndim)), *x.shape), x.kind)
 
 
 @model(in_lax("broadcast_shapes"))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from shapelint.interpreter.sequences import known_items
+from shapelint.interpreter.staging import MASKED, is_exported
 from shapelint.interpreter.values import as_dim
 
 from ..modeling import Array, Dim, Op, Shape, Value, in_lax, model, to_array
@@ -15,7 +16,7 @@ _CURE = "use lax.dynamic_slice, whose start may be traced"
 
 def require_order(op: Op, smaller: Dim | int, larger: Dim | int, message: str) -> None:
     """`jax.mask` took a bound that it could not decide for granted."""
-    if op.m.context.get("masked") and op.holds(smaller, "le", larger) is None:
+    if op.m.context.get(MASKED) and op.holds(smaller, "le", larger) is None:
         op.m.assume(smaller, "le", larger)
     else:
         op.require(smaller, "le", larger, "invalid-index", message)
@@ -52,7 +53,7 @@ def slice_(op: Op, operand: Array, start_indices: Value, limit_indices: Value, s
 def _from_start(op: Op, index: Dim, size: Dim) -> Dim:
     """A position, which counts from the end if it is negative."""
     negative = op.holds(index, "lt", 0)
-    if negative is None and not op.m.context.get("masked"):
+    if negative is None and not is_exported(index):  # else it is required not to be
         return Dim(None)
     return index + size if negative else index
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TypeAlias
 
-from shapelint.dims import Facts, dilate, stride
+from shapelint.dims import Facts, dilate, divide_shape_sizes, stride
 from shapelint.interpreter import staging
 from shapelint.interpreter.sequences import known_items
 
@@ -18,7 +18,7 @@ _ONE = Dim(1)
 def _if_long_enough(op: Op, size: Dim, least: Dim) -> Facts:
     """Code is written for an axis that holds its window, so `n - 2` need not be `max(n - 2, 0)`. Export is exact."""
     claim = op.m.relate(size, "ge", least)
-    if claim is None or (staging.is_exported(size) and not op.m.context.get("masked")):
+    if claim is None or (staging.is_exported(size) and not op.m.context.get(staging.MASKED)):
         return op.m.facts
     return op.m.facts.assume(claim) or op.m.facts
 
@@ -40,6 +40,8 @@ def strided(op: Op, size: Dim, window: Dim, step: Dim) -> Dim:
         return Dim(None)
     if op.holds(step, "le", 0):
         raise Unsure
+    if window.size == 1 and (exact := divide_shape_sizes([size.size], [step.size], op.m.facts)) is not None:
+        return Dim(exact)
     return Dim(stride(size.size, window.size, step.size, _if_long_enough(op, size, window)))
 
 

@@ -25,8 +25,10 @@ from ..modeling import (
 )
 from ..numpy.products import without
 
+_SCALAR = Array(())
 _KEY_WORDS: dict[Value, int] = {None: 2, "threefry2x32": 2, "rbg": 4, "unsafe_rbg": 4}
-_KINDS: dict[str, DType] = dict.fromkeys(("bits", "rademacher", "poisson", "geometric"), "int") | {"bernoulli": "bool"}
+_KINDS: dict[str, DType] = dict.fromkeys(("bits", "rademacher", "poisson", "geometric"), "int")
+_KINDS["bernoulli"] = "bool"
 
 
 class _OneKey(Variadic):
@@ -63,9 +65,14 @@ def _require_scalar(op: Op, seed: Array) -> None:
 
 
 @model(in_random("key"))
-def typed_key(op: Op, seed: Array, **_: Value) -> Array:
+def typed_key(op: Op, seed: Array, *, impl: Value = None, dtype: Value = None) -> Array:
     _require_scalar(op, seed)
-    return Array((), "key")
+    return _typed((), _KEY_WORDS.get(impl))
+
+
+def _typed(axes: Axes, words: object) -> Array:
+    """Only keys of the default size get their kind, so that `key_data` can rely on it."""
+    return Array(axes, "key" if words == _KEY_WORDS[None] else None)
 
 
 @model(in_random("PRNGKey"))
@@ -96,31 +103,31 @@ def clone(op: Op, key: Array) -> Array:
 
 @model(in_random("key_data"))
 def key_data(op: Op, keys: Array) -> Array:
-    if keys.kind not in ("key", "int"):
+    if keys.kind not in ("key", "int") or not (keys.alias_of or keys).has_rank:
         raise Unsure
-    return Array((*keys.shape, Dim(None)) if keys.kind == "key" else keys.axes, "int")
+    return Array((*keys.shape, Dim(_KEY_WORDS[None])) if keys.kind == "key" else keys.axes, "int")
 
 
 @model(in_random("wrap_key_data"))
 def wrap_key_data(op: Op, key_bits_array: Array, **_: Value) -> Array:
-    return Array(op.core(key_bits_array, 1)[0], "key")
+    batch, (words,) = op.core(key_bits_array, 1)
+    return _typed(batch, words.size)
 
 
 # Samplers
 
 
-def _batch(op: Op, key: Value, shape: Axes | None, *parameters: Array | Axes | None) -> Axes:
+def _batch(op: Op, key: Value, shape: Axes | None, *parameters: Array | Axes) -> Axes:
     """The shape that was asked for, which the parameters must stretch to; by default, their common shape."""
     single_key(op, key)
-    given = [each for each in parameters if each is not None]
     if shape is None:
-        return op.broadcast(*given)
-    for each in given:
+        return op.broadcast(*parameters)
+    for each in parameters:
         op.broadcast_to(each, shape)
     return op.sizes(shape)
 
 
-def _sample(op: Op, key: Value, shape: Axes | None, *parameters: Array | None) -> Array:
+def _sample(op: Op, key: Value, shape: Axes | None, *parameters: Array) -> Array:
     return Array(_batch(op, key, shape, *parameters), _KINDS.get(op.function, "float"))
 
 
@@ -131,7 +138,7 @@ def standard(op: Op, key: Value, shape: Axes = (), dtype: Value = None, mode: Va
 
 @model(in_random("uniform"))
 def uniform(
-    op: Op, key: Value, shape: Axes = (), dtype: Value = None, minval: Array | None = None, maxval: Array | None = None
+    op: Op, key: Value, shape: Axes = (), dtype: Value = None, minval: Array = _SCALAR, maxval: Array = _SCALAR
 ) -> Array:
     return _sample(op, key, shape, minval, maxval)
 
@@ -145,7 +152,7 @@ def randint(op: Op, key: Value, shape: Axes, minval: Array, maxval: Array, dtype
 
 
 @model(in_random("bernoulli"))
-def bernoulli(op: Op, key: Value, p: Array | None = None, shape: Axes | None = None, mode: Value = None) -> Array:
+def bernoulli(op: Op, key: Value, p: Array = _SCALAR, shape: Axes | None = None, mode: Value = None) -> Array:
     return _sample(op, key, shape, p)
 
 
@@ -193,9 +200,7 @@ def generalized_normal(op: Op, key: Value, p: Array, shape: Axes = (), dtype: Va
 @model(in_random("double_sided_maxwell"))
 def double_sided_maxwell(op: Op, key: Value, loc: Array, scale: Array, shape: Axes = (), dtype: Value = None) -> Array:
     common = op.broadcast(loc, scale)
-    if not shape:
-        shape = common
-    return Array(chain(_batch(op, key, shape), common), "float")
+    return Array(chain(_batch(op, key, shape or common), common), "float")
 
 
 @model(in_random("ball"))
