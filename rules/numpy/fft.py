@@ -19,7 +19,7 @@ def _transformed(op: Op, a: Array, lengths: Shape | None, along: Ints) -> Array:
     axes = list(a.axes)
     for index, position in enumerate(positions):
         axes[position] = last = lengths[index] if lengths else op.size(a, along[index])
-        if op.is_jax and "fft" in op.function:
+        if op.is_jax:
             op.require_concrete(last, help="give the transformed axis a fixed size, or pad it to one")
     if op.function.startswith(("irfft", "hfft")):
         axes[position] = last if lengths else 2 * (last - 1)
@@ -31,7 +31,7 @@ def _transformed(op: Op, a: Array, lengths: Shape | None, along: Ints) -> Array:
 
 @model(within(FFT, ALONG_ONE))
 def along_one(op: Op, a: Array, n: Dim | None = None, axis: int = -1, *_: Value, **__: Value) -> Array:
-    return _transformed(op, a, n and (n,), (axis,))
+    return _transformed(op, a, (n,) if n else None, (axis,))
 
 
 @model(within(FFT, ALONG_TWO))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from functools import cache, reduce
 
+from shapelint.interpreter.axes import variadic_at
 from shapelint.interpreter.heap import UNBOUND
 from shapelint.interpreter.instances import NAMED_TUPLE
 from shapelint.interpreter.objects import Class, Field, Instance
@@ -51,6 +52,20 @@ def square(op: Op, a: Array) -> tuple[Axes, Dim]:
     """The leading axes and the order of a stack of square matrices."""
     batch, (rows, columns) = op.core(a, 2)
     return batch, op.same(rows, columns, RULE, f"{op.function} needs a square matrix, but gets shape {a}")
+
+
+def shorter_side(op: Op, m: Dim, n: Dim) -> Dim:
+    """For the functions that JAX cannot export unless it knows whether the matrix is tall or wide."""
+    if not op.holds(m, "le", n):
+        require_under_export(op, m, "ge", n)
+    return op.least(m, n)
+
+
+def of_rank(op: Op, a: Array, rank: int) -> Shape:
+    """Like `op.rank`, for an argument that is often a list or a data frame: it is not taken for an array afterwards."""
+    if a.has_rank:
+        return op.rank(a, rank)
+    return (*Array(a.axes[: variadic_at(a.axes)]).shape, *(Dim(None) for _ in range(rank)))[:rank]
 
 
 @model(in_linalg("inv cholesky"))
@@ -112,9 +127,8 @@ def svd(op: Op, a: Array, full_matrices: bool = True, compute_uv: bool = True, h
 
 def qr_factors(op: Op, a: Array, complete: bool) -> tuple[Array, Array]:
     batch, (m, n) = op.core(a, 2)
-    if not op.holds(m, "le", n):
-        require_under_export(op, m, "ge", n)
-    k = Dim(m.size) if complete else op.least(m, n)
+    shorter = shorter_side(op, m, n)
+    k = Dim(m.size) if complete else shorter
     return Array((*batch, m, k), floating(a.kind)), Array((*batch, k, n), floating(a.kind))
 
 
@@ -131,6 +145,7 @@ def qr(op: Op, a: Array, mode: str = "reduced") -> Value:
 @model(in_linalg("pinv"))
 def pinv(op: Op, a: Array, *_: Value, **__: Value) -> Array:
     batch, (m, n) = op.core(a, 2)
+    shorter_side(op, m, n)
     return Array((*batch, n, m), floating(a.kind))
 
 
@@ -186,7 +201,7 @@ def _is_one_vector_each(op: Op, matrices: Shape, right: Shape) -> bool:
 
 @model(in_linalg("lstsq"))
 def lstsq(op: Op, a: Array, b: Array, rcond: Value = None) -> Value:
-    m, n = op.rank(a, 2)
+    m, n = of_rank(op, a, 2)
     if b.has_rank:
         op.rank(b, 1, 2)
         x = solution(op, (), m, n, a, b)
@@ -196,7 +211,7 @@ def lstsq(op: Op, a: Array, b: Array, rcond: Value = None) -> Value:
         residuals = (b.shape[1:] or (Dim(1),)) if b.has_rank else (Dim(None),)
     else:  # there are none unless the system is overdetermined and of full rank
         residuals = (Dim(0) if op.holds(m, "le", n) else Dim(None),)
-    return x, Array(residuals, "float"), Array((), "int"), Array((op.least(m, n),), "float")
+    return x, Array(residuals, "float"), Array((), "int"), Array((shorter_side(op, m, n),), "float")
 
 
 @model(in_linalg("norm"))
@@ -261,7 +276,7 @@ def trace(op: Op, x: Array, *, offset: Value = 0) -> Array:
 @model(in_linalg("diagonal"))
 def diagonal(op: Op, x: Array, *, offset: int = 0) -> Array:
     batch, (m, n) = op.core(x, 2)
-    length = op.least(m + min(offset, 0), n - max(offset, 0))
+    length = shorter_side(op, m + min(offset, 0), n - max(offset, 0))
     return Array((*batch, op.greatest(length, 0)), x.kind)
 
 
@@ -276,8 +291,6 @@ def cross(op: Op, x1: Array, x2: Array, *, axis: int = -1) -> Array:
 
 @model(in_linalg("vecdot"))
 def vecdot(op: Op, x1: Array, x2: Array, *, axis: int = -1) -> Array:
-    op.same(
-        op.size(x1, axis), op.size(x2, axis), RULE, f"cannot multiply {x1} by {x2} along axis {axis}"
-    )
+    op.same(op.size(x1, axis), op.size(x2, axis), RULE, f"cannot multiply {x1} by {x2} along axis {axis}")
     batch = op.broadcast(*(without(x.axes, (op.axis(x, axis),)) for x in (x1, x2)))
     return Array(batch, promote(x1.kind, x2.kind))

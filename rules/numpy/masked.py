@@ -2,28 +2,43 @@
 
 from __future__ import annotations
 
+from shapelint.interpreter.objects import External
+
 from ..modeling import Array, Axes, DType, Ints, Op, Value, model, within
-from ..modeling.registry import REGISTRY, constant
-from . import creation, elementwise, joining, products, reductions, reshaping  # noqa: F401  (they fill the registry)
+from . import creation
+from .reductions import reduced
 
-UNARY = "abs absolute negative sqrt exp log log2 log10 sin cos tan tanh arcsin arccos arctan floor ceil logical_not"
-BINARY = "add subtract multiply divide true_divide floor_divide mod hypot arctan2 maximum minimum"
-BINARY += " equal not_equal less less_equal greater greater_equal logical_and logical_or"
-_OTHERS = "zeros ones empty zeros_like ones_like empty_like arange identity sum prod mean std var all any cumsum"
-_OTHERS += " cumprod concatenate stack vstack hstack column_stack reshape ravel transpose swapaxes expand_dims outer"
-LIKE_NUMPY = f"{UNARY} {BINARY} {_OTHERS}"
-
-for _name in LIKE_NUMPY.split():
-    constant(REGISTRY[f"numpy.{_name}"], f"numpy.ma.{_name}")
+UNARY = (
+    "abs absolute negative sqrt exp log log2 log10 sin cos tan tanh arcsin arccos arctan floor ceil logical_not"
+    " zeros_like ones_like empty_like ravel transpose copy squeeze atleast_1d atleast_2d"
+)
+BINARY = (
+    "add subtract multiply divide true_divide floor_divide mod hypot arctan2 maximum minimum equal not_equal less"
+    " less_equal greater greater_equal logical_and logical_or"
+)
+REDUCTIONS = "sum prod mean std var all any cumsum cumprod"
+JOINS = "concatenate stack vstack hstack column_stack"
+_OTHERS = "zeros ones empty arange identity reshape swapaxes expand_dims outer append where diff diag"
 
 
 def in_ma(names: str) -> list[str]:
     return within("numpy.ma", names)
 
 
-@model(in_ma("array masked_array"))
-def array(op: Op, data: Value, *, mask: Value = None, fill_value: Value = None, dtype: Value = None) -> Array:
+@model(in_ma(f"{UNARY} {BINARY} {REDUCTIONS} {JOINS} {_OTHERS}"))
+def like_numpy(op: Op, *args: Value, **kwargs: Value) -> Value:
+    op.delegates = True
+    return op.call(External(f"numpy.{op.function}"), *args, **kwargs)
+
+
+@model(in_ma("masked_array MaskedArray"))
+def masked_array(op: Op, data: Value, mask: Value = None, dtype: Value = None, *, fill_value: Value = None) -> Array:
     return getdata(op, creation.array(op, data, dtype))
+
+
+@model(in_ma("array"))
+def array(op: Op, data: Value, dtype: Value = None, *, mask: Value = None, fill_value: Value = None) -> Array:
+    return masked_array(op, data, mask, dtype)
 
 
 @model(in_ma("getdata filled asarray masked_invalid fix_invalid"))
@@ -59,7 +74,7 @@ def compressed(op: Op, x: Array) -> Array:
     return Array((op.data_size(),), x.kind)
 
 
-@model(in_ma("max min median count"))
-def reduction(op: Op, a: Array, axis: Ints | None = None, *, keepdims: bool = False) -> Array:
+@model(in_ma("max min ptp median count"))
+def reduction(op: Op, a: Array, axis: Ints | None = None, *, keepdims: bool = False, fill_value: Value = None) -> Array:
     kinds: dict[str, DType] = {"count": "int", "median": "float"}
-    return Array(reductions.reduced(op, a, axis, keepdims), kinds.get(op.function, a.kind))
+    return Array(reduced(op, a, axis, keepdims), kinds.get(op.function, a.kind))

@@ -6,8 +6,10 @@ from math import isqrt
 from typing import NamedTuple
 
 from ..modeling import Array, Dim, Op, Unsure, Value, model, within
-from ..numpy.linalg import square
+from ..numpy.common import count_of
+from ..numpy.linalg import of_rank, square
 from ..numpy.products import RULE
+from ..numpy.reductions import reduced
 from .common import hand_over, in_both
 
 METRICS = "braycurtis canberra chebyshev cityblock correlation cosine euclidean hamming jaccard minkowski sqeuclidean"
@@ -20,7 +22,7 @@ def in_distance(names: str) -> list[str]:
 @model(in_distance("cdist"))
 def cdist(op: Op, XA: Array, XB: Array, metric: Value = None, **_: Value) -> Array:
     hand_over(op)
-    (m, ours), (n, theirs) = op.rank(XA, 2), op.rank(XB, 2)
+    (m, ours), (n, theirs) = of_rank(op, XA, 2), of_rank(op, XB, 2)
     op.same(ours, theirs, RULE, f"the points in {XA} have {{0}} coordinates, and those in {XB} have {{1}}")
     return Array((m, n), "float")
 
@@ -28,7 +30,7 @@ def cdist(op: Op, XA: Array, XB: Array, metric: Value = None, **_: Value) -> Arr
 @model(in_distance("pdist"))
 def pdist(op: Op, X: Array, metric: Value = None, **_: Value) -> Array:
     hand_over(op)
-    n, _features = op.rank(X, 2)
+    n, _features = of_rank(op, X, 2)
     return Array((Dim((n * (n - 1) // 2).size, note=_Pairs(n)),), "float")
 
 
@@ -40,10 +42,10 @@ class _Pairs(NamedTuple):
 
 @model(in_distance("squareform"))
 def squareform(op: Op, X: Array, force: Value = None, checks: Value = True) -> Array:
-    if len(op.rank(X, 1, 2)) == 2:
+    if len(op.rank(X, 0, 2)) == 2:
         _, n = square(op, X)
         return Array((n * (n - 1) // 2,), X.kind)
-    (pairs,) = X.shape
+    pairs = count_of(op, X)
     n = pairs.note.points if isinstance(pairs.note, _Pairs) else Dim(None)
     if isinstance(pairs.size, int):
         n = Dim(isqrt(2 * pairs.size) + 1)
@@ -57,6 +59,11 @@ def between_vectors(op: Op, u: Array, v: Array, *_: Value, **__: Value) -> Array
         raise Unsure  # some of them take stacks
     op.broadcast(u, v)
     return Array((), "float")
+
+
+@model(in_distance("jensenshannon"))
+def jensenshannon(op: Op, p: Array, q: Array, base: Value = None, *, axis: int = 0, keepdims: bool = False) -> Array:
+    return Array(reduced(op, Array(op.broadcast(p, q)), (axis,), keepdims), "float")
 
 
 @model(in_both("cluster.vq", "vq"))

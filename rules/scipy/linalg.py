@@ -127,7 +127,9 @@ def solve_sylvester(op: Op, a: Array, b: Array, q: Array, **_: Value) -> Array:
 
 @model(in_scipy("solve_continuous_lyapunov solve_discrete_lyapunov"))
 def solve_lyapunov(op: Op, a: Array, q: Array, method: Value = None) -> Array:
-    return Array(_squares(op, a).axes) if q.ndim == 2 else Array.of_unknown_shape()
+    if q.ndim != 2:
+        raise Unsure
+    return Array(_squares(op, a, q if op.function == "solve_continuous_lyapunov" else None).axes)
 
 
 @model(in_scipy("solve_continuous_are solve_discrete_are"))
@@ -178,7 +180,7 @@ def qr_multiply(
 @model(in_both("linalg", "lu"))
 def lu(op: Op, a: Array, permute_l: bool = False, overwrite_a: Value = False, *, p_indices: bool = False) -> Value:
     batch, (m, n) = op.core(a, 2)
-    k = op.least(m, n)
+    k = linalg.shorter_side(op, m, n)
     factors = Array((*batch, m, k), floating(a.kind)), Array((*batch, k, n), floating(a.kind))
     return factors if permute_l else (Array((*batch, m), "int") if p_indices else Array((*batch, m, m)), *factors)
 
@@ -251,3 +253,25 @@ def polar(op: Op, a: Array, side: str = "right", **_: Value) -> Value:
 def basis(op: Op, A: Array, rcond: Value = None) -> Array:
     batch, (m, n) = op.core(A, 2)
     return Array((*batch, m if op.function == "orth" else n, op.data_size()), floating(A.kind))
+
+
+# Banded matrices, which are stored with a diagonal in each row
+
+
+@model(in_scipy("cholesky_banded"))
+def cholesky_banded(op: Op, ab: Array, *_: Value, **__: Value) -> Array:
+    return Array(ab.axes, floating(ab.kind))
+
+
+@model(in_scipy("solveh_banded"))
+def solveh_banded(op: Op, ab: Array, b: Array, *_: Value, **__: Value) -> Array:
+    if ab.ndim != 2 or not b.ndim:
+        raise Unsure
+    return linalg.solution(op, (), ab.shape[1], ab.shape[1], ab, b)
+
+
+@model(in_scipy("solve_banded"))
+def solve_banded(op: Op, l_and_u: Shape, ab: Array, b: Array, *_: Value, **__: Value) -> Array:
+    if len(l_and_u) == 2 and ab.ndim == 2:
+        op.same(sum(l_and_u, Dim(1)), ab.shape[0], RULE, f"the band has {{0}} diagonals, but {ab} holds {{1}}")
+    return solveh_banded(op, ab, b)

@@ -15,6 +15,7 @@ FILTERS = (
     " maximum_filter grey_erosion grey_dilation grey_opening grey_closing morphological_gradient white_tophat"
     " black_tophat shift fourier_gaussian fourier_uniform fourier_shift"
 )
+MEASUREMENTS = "sum sum_labels mean median variance standard_deviation minimum maximum"
 MORPHOLOGY = "binary_erosion binary_dilation binary_opening binary_closing binary_fill_holes binary_propagation"
 
 
@@ -106,3 +107,14 @@ def map_coordinates(op: Op, input: Array, coordinates: Value, *_: Value, **__: V
     if input.has_rank:
         op.same(count, input.ndim, "rank-mismatch", f"shape {input} needs {{1}} coordinates for each point, not {{0}}")
     return Array(points)
+
+
+@model(in_ndimage(MEASUREMENTS))
+def measure(op: Op, input: Array, labels: Value = None, index: Value = None) -> Value:
+    broadcast_all(op, input, labels)
+    if index is None or labels is None:
+        return Array(())
+    regions = to_array(op, index)
+    if not isinstance(labels, Array) or regions.ndim != 1:
+        raise Unsure
+    return Array(regions.axes)

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from ..modeling import Array, Dim, Ints, Op, Unknown, Unsure, Value, floating, model, product, within
+from ..modeling import Array, Dim, Ints, Op, Unknown, Unsure, Value, Variadic, floating, model, product, within
 from ..numpy.common import replaced
+from ..numpy.linalg import of_rank
 from ..numpy.products import RULE
 from .common import in_both
 
@@ -35,23 +36,30 @@ def _convolved(op: Op, a: Array, b: Array, mode: str, axes: Ints | None = None) 
     rank = a.ndim if a.has_rank else b.ndim
     if b.has_rank and b.ndim != rank:
         op.fail("rank-mismatch", f"{op.function} needs inputs of one rank, but gets {a} and {b}")
-    pairs = list(zip(op.rank(a, rank), op.rank(b, rank), strict=True))
-    along = range(rank) if axes is None else op.axes(a, axes)
+    pairs = list(zip(of_rank(op, a, rank), of_rank(op, b, rank), strict=True))
+    along = range(rank) if axes is None else op.axes(tuple(n for n, _ in pairs), axes)
     if mode == "valid":
         longer = {op.holds(n, "gt", m) for n, m in map(pairs.__getitem__, along) if _surely_differ(op, n, m)}
         if longer >= {True, False}:
             op.fail(RULE, f"in mode 'valid' one of {a} and {b} must be at least as large as the other on every axis")
     sizes = [
-        convolved_length(op, n, m, mode) if position in along else op.broadcast((n,), (m,))[0]
+        convolved_length(op, n, m, mode) if position in along else _mapped(op, n, m)
         for position, (n, m) in enumerate(pairs)
     ]
     return Array(a.axes if mode == "same" else tuple(sizes), floating(a.kind) if op.is_jax else None)
 
 
+def _mapped(op: Op, n: Dim, m: Dim) -> Dim | Variadic:
+    """An axis that is not convolved. Only SciPy broadcasts it."""
+    if op.is_jax:
+        return op.same(n, m, RULE, "the axes that are not convolved have sizes {0} and {1}")
+    return op.broadcast((n,), (m,))[0]
+
+
 def _surely_differ(op: Op, n: Dim, m: Dim) -> bool:
-    """SciPy's transforms let an axis of size 1 stretch."""
-    may_stretch = not op.is_jax or op.function == "fftconvolve"
-    return bool(op.holds(n, "ne", m) and not (may_stretch and not (op.holds(n, "ne", 1) and op.holds(m, "ne", 1))))
+    """A convolution by transforms lets an axis of size 1 stretch."""
+    pairs = ((n, m), (n, 1), (m, 1)) if op.function in ("fftconvolve", "oaconvolve") else ((n, m),)
+    return all(op.holds(left, "ne", right) for left, right in pairs)
 
 
 @model(in_both("signal", "convolve correlate"))
@@ -115,13 +123,13 @@ def hilbert(op: Op, x: Array, N: Dim | None = None, axis: int = -1) -> Array:
 
 @model(in_scipy("resample"))
 def resample(op: Op, x: Array, num: Dim, *, axis: int = 0, window: Value = None) -> Array:
+    if x.has_rank and axis < -x.ndim:
+        raise Unsure  # it wraps around
     return resized(op, x, axis, num)
 
 
 @model(in_scipy("resample_poly"))
 def resample_poly(op: Op, x: Array, up: Dim, down: Dim, axis: int = 0, *_: Value, **__: Value) -> Array:
-    if up.size == down.size:
-        return Array(x.axes)
     return resized(op, x, axis, (op.size(x, axis) * up + down - 1) // down)
 
 
@@ -132,7 +140,7 @@ def decimate(op: Op, x: Array, q: Dim, n: Value = None, ftype: Value = None, axi
 
 @model(in_scipy("find_peaks"))
 def find_peaks(op: Op, x: Array, *_: Value, **__: Value) -> Value:
-    op.rank(x, 1)
+    of_rank(op, x, 1)
     return Array((op.data_size(),), "int"), Unknown("the properties of peaks")
 
 
@@ -152,3 +160,8 @@ def of_length(op: Op, M: Dim, *_: Value, **__: Value) -> Array:
 @model(in_scipy("get_window"))
 def get_window(op: Op, window: Value, Nx: Dim, fftbins: Value = True) -> Array:
     return Array((Nx,), "float")
+
+
+@model(in_scipy("correlation_lags"))
+def correlation_lags(op: Op, in1_len: Dim, in2_len: Dim, mode: str = "full") -> Array:
+    return Array((convolved_length(op, in1_len, in2_len, mode),), "int")

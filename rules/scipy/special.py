@@ -17,13 +17,13 @@ IN_BOTH = {
 }
 IN_SCIPY = {
     1: "cbrt cosdg cosm1 ellipe ellipk ellipkm1 erfi exp10 exp2 expm1 exprel j0 j1 k0 k0e k1 k1e kolmogorov log1p"
-    " log_expit psi rgamma sinc sindg softplus tandg wrightomega y0 y1 zetac",
+    " log_expit psi rgamma sinc sindg softplus tandg bei ber cotdg kei ker kolmogi round wrightomega y0 y1 zetac",
     2: "agm binom chdtr chdtrc chdtri ellipeinc ellipkinc eval_chebyt eval_chebyu eval_hermite eval_hermitenorm"
     " eval_laguerre eval_legendre hankel1 hankel2 huber hyp0f1 inv_boxcox inv_boxcox1p ive jv jve kv kve pdtr pdtrc"
-    " powm1 pseudo_huber stdtr stdtrit struve yv yve",
+    " powm1 pseudo_huber stdtr stdtrit struve eval_chebyc eval_chebys pdtri smirnov yv yve",
     3: "bdtr bdtrc betaincc betaincinv eval_gegenbauer eval_genlaguerre fdtr fdtrc fdtri gdtr hyperu lpmv"
-    " voigt_profile",
-    4: "eval_jacobi",
+    " voigt_profile chndtr nctdtr",
+    4: "eval_jacobi ncfdtr",
 }
 _SEVERAL_RESULTS = {"fresnel": 2, "sici": 2, "shichi": 2, "airy": 4, "airye": 4}
 

@@ -116,5 +116,8 @@ def istft(
 ) -> Value:
     batch, (frequencies, count) = op.core(Zxx, 2)
     segment = nperseg or (2 * (frequencies - 1) if input_onesided else frequencies)
-    length = segment + (count - 1) * (segment - (noverlap or segment // 2)) - (segment // 2 * 2 if boundary else 0)
+    step = segment - (noverlap or segment // 2)
+    length = segment + (count - 1) * step - (segment // 2 * 2 if boundary else 0)
+    if op.is_jax and not op.holds(count * step, "ge", segment):
+        length = Dim(None)  # JAX gives less when there are fewer segments than steps in one
     return Array((Dim(None) if batch else length,), "float"), Array((*batch, length))

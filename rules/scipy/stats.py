@@ -39,6 +39,8 @@ def pointwise(op: Op, *args: Value, **kwargs: Value) -> Array:
 
 def _sampled(op: Op, parameters: Axes, size: Value, kind: DType | None) -> Value:
     if size is None:
+        if parameters and not (isinstance(parameters[0], Dim) and op.holds(parameters[0], "ne", 1)):
+            raise Unsure  # SciPy drops leading axes of size 1
         return one_draw(parameters, kind)
     shape = sample_shape(op, size)
     if len(parameters) > len(shape) or not Array(parameters).has_rank:

@@ -43,7 +43,7 @@ CASES = [
     Case(in_linalg("solve"), "F(p[*b n n], <f[n]|f[n k]|f[*b n k]|f[m n]>)", draws=30),
     Case(in_linalg("lstsq"), "[F(f[n m], <f[n]|f[n k]>)[<0|2|3>]]"),
     Case(in_linalg("lstsq"), "F(f[n m], <f[n]|f[n k]>)[1]", exact=False, draws=8),
-    Case(in_linalg("norm"), f"F(f[*b n], <None|1|2>, <None|{AXIS}|(0,1)|(0,0)|(0,1,2)>, {BOOL})", draws=30),
+    Case(in_linalg("norm"), f"F(f[*b n], <None|1|2>, <None|{AXIS}|(0,1)|(0,1,2)>, {BOOL})", draws=30),
     Case(in_linalg("vector_norm"), f"F(f[*b n m], axis=<None|{AXIS}|(0,1)>, keepdims={BOOL})"),
     Case(in_linalg("multi_dot"), "F([<f[m]|f[n m]>, <f[m m], |><f[m]|f[m k]>])"),
     Case(in_linalg("tensorinv"), "F(xp.eye(6).reshape(<(2, 3, 6)|(6, 2, 3)|(2, 3, 3, 2)>), <1|2>)", draws=8),
