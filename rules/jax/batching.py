@@ -16,6 +16,8 @@ from . import pytrees, tracing
 from .compilation import decorator, traced_arguments
 from .tracing import RULE, Args, Kwargs, jax_array, leaf_array, transformed
 
+_PLAIN = ("tuple", "list", "dict")
+
 
 class Batch:
     """The axis that one call of a transform maps or loops over. With `arrays_only`, other leaves are left alone."""
@@ -45,10 +47,10 @@ class Batch:
         if isinstance(axes, int):
             return pytrees.map_leaves(op, lambda at, leaf: change(at, leaf, axes), tree, path=path)
         ours, theirs = pytrees.node_of(op, axes), pytrees.node_of(op, op.m.resolve(tree))
-        if ours and theirs and (ours.kind, ours.steps) == (theirs.kind, theirs.steps):
+        if ours and theirs and ours.steps == theirs.steps:  # a list of axes serves for a tuple
             rows = zip(ours.children, theirs.children, ours.steps, strict=True)
             return theirs.rebuild([self._along(change, axis, child, path + step, option) for axis, child, step in rows])
-        if ours and isinstance(ours.kind, str) and (pytrees.is_leaf(tree) or (theirs and theirs.kind != "None")):
+        if ours and isinstance(ours.kind, str) and (pytrees.is_leaf(tree) or (theirs and theirs.kind in _PLAIN)):
             given, found = pytrees.describe(op, axes), pytrees.describe(op, tree)
             tracing.fail(op, f"{option} has {given} for `{path}`, which is {found}", tree)
         return pytrees.opaque(tree, False)

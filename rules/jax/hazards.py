@@ -14,11 +14,11 @@ WATCH = "watch"  # in `Machine.context`: a function that sees each library call 
 
 # These read only an array's shape or type, or leave the work to its own methods.
 _TAKE_TRACERS = (
-    "all amax amin any argmax argmin argpartition argsort around array_equal array_equiv array_split astype can_cast"
-    " choose clip common_type compress cumprod cumsum diag_indices_from dsplit dtype finfo flip hsplit iinfo imag"
-    " iscomplexobj isreal isrealobj isscalar issubdtype iterable max mean min moveaxis ndim nonzero permute_dims prod"
+    "all amax amin any argmax argmin argsort around array_equal array_equiv array_split can_cast"
+    " common_type cumprod cumsum diag_indices_from dsplit dtype finfo flip hsplit iinfo imag"
+    " iscomplexobj isreal isrealobj isscalar issubdtype iterable max mean min moveaxis ndim permute_dims prod"
     " promote_types real repeat reshape result_type rollaxis round searchsorted shape size split squeeze std sum"
-    " swapaxes take transpose tril_indices_from triu_indices_from unstack var vsplit"
+    " swapaxes transpose tril_indices_from triu_indices_from unstack var vsplit"
 )
 # NumPy keeps a symbolic size as an object, which it can add and multiply. These need more of it than that.
 _NEED_NUMBERS = (
@@ -28,6 +28,7 @@ _NEED_NUMBERS = (
     " triu_indices"
 )
 TAKE_TRACERS, NEED_NUMBERS = frozenset(_TAKE_TRACERS.split()), frozenset(_NEED_NUMBERS.split())
+_READ_TYPES = ("result_type", "can_cast", "common_type", "array_equal", "array_equiv")  # of any argument
 _SIZE_ANNOTATIONS = ("Dim", "Axes", "Shape")
 
 
@@ -36,11 +37,11 @@ def watch(op: Op) -> None:
     if package != "numpy" or name == "vectorize":
         return
     arguments = {**{str(position): value for position, value in enumerate(op.args)}, **op.kwargs}
-    if name in TAKE_TRACERS and (not op.args or _may_be_jax(op.args[0])):
+    if name in TAKE_TRACERS and (not op.args or _may_be_jax(op.args[0]) or name in _READ_TYPES):
         return
     for key, argument in arguments.items():
         for value in _numbers_in(argument) if key not in ("dtype", "like") else ():
-            if isinstance(value, Array | Unknown) and value.traced and not _is_read_as_type(name):
+            if isinstance(value, Array | Unknown) and value.traced:
                 op.operands = [value] if isinstance(value, Array) else []
                 message = f"NumPy's {name} needs the values of an array, but this one is traced"
                 op.fail("dynamic-shape", message, help="use jax.numpy")
@@ -50,10 +51,6 @@ def watch(op: Op) -> None:
 
 def _may_be_jax(value: Value) -> bool:
     return isinstance(value, Unknown) or (isinstance(value, Array) and value.library != "numpy")
-
-
-def _is_read_as_type(name: str) -> bool:
-    return name in ("result_type", "can_cast", "promote_types", "issubdtype", "array_equal", "array_equiv")
 
 
 def _numbers_in(value: Value, depth: int = 2) -> Iterator[Value]:

@@ -38,13 +38,13 @@ class Mismatch(Exception):
 
 def is_numeric(value: Value) -> bool:
     """Whether a value is a leaf that JAX makes an array of."""
-    return isinstance(value, Array | int | float | Dim | Test) or (isinstance(value, Scalar) and value.kind != "str")
+    return isinstance(value, (Array, int, float, Dim, Test)) or (isinstance(value, Scalar) and value.kind != "str")
 
 
 def is_leaf(value: Value) -> bool:
     if isinstance(value, Array):
         return not value.optional
-    return is_numeric(value) or isinstance(value, str | Scalar | Function | Native | External)
+    return is_numeric(value) or isinstance(value, (str, Scalar, Function, Native, External))
 
 
 def node_of(op: Op, value: Value) -> Node | None:

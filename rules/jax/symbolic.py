@@ -29,7 +29,7 @@ class Scope:
         if texts is None:
             raise Unsure
         self.constraints: list[Relation] = []
-        for text in map(str, texts):
+        for text in texts:
             with _reading(op, text):
                 self.constraints.append(export.parse_constraint(text, self.size))
 

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from typing import NoReturn, TypeAlias
+from contextlib import contextmanager, nullcontext
+from typing import NoReturn, TypeAlias, TypeVar
 
 from shapelint.interpreter import attributes, calls, sequences
 from shapelint.interpreter.contract import Note
@@ -21,6 +21,7 @@ from .hazards import WATCH, watch
 RULE = "transform-mismatch"
 JIT_DISABLED = "jit disabled"  # in `Machine.context`
 
+T = TypeVar("T")
 Args: TypeAlias = Sequence[Value]
 Kwargs: TypeAlias = dict[str, Value]
 
@@ -51,8 +52,8 @@ def call(op: Op, function: Value, args: Args, kwargs: Kwargs | None = None) -> V
 def tracing(op: Op, *, staged: bool = True) -> Iterator[None]:
     """The extent of a trace. If it is `staged`, JAX records all that it computes, even from constants."""
     m = op.m
-    records = (staged and not m.context.get(JIT_DISABLED)) or m.context.get(STAGED)
-    with m.within(STAGED, records), m.within(WATCH, m.context.get(WATCH) or watch):
+    records = staged and not m.context.get(JIT_DISABLED)
+    with m.within(STAGED, True) if records else nullcontext(), m.within(WATCH, m.context.get(WATCH) or watch):
         yield
 
 
@@ -189,7 +190,8 @@ def argument_names(op: Op, function: Value, count: int) -> list[str]:
     return names + [f"args[{position}]" for position in range(len(names), count)]
 
 
-def constants(value: Value, kind: type) -> tuple[Value, ...] | None:
+def constants(value: Value, kind: type[T]) -> tuple[T, ...] | None:
     """The items of an option that takes one constant or several, such as `static_argnums`; None if not known."""
     items = () if value is None else (value,) if isinstance(value, kind) else sequences.known_items(value)
-    return items if items is not None and all(isinstance(item, kind) for item in items) else None
+    known = tuple(item for item in items or () if isinstance(item, kind))
+    return known if items is not None and len(known) == len(items) else None

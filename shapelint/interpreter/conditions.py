@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Iterable
+from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import astuple
 
 from shapelint.dims import Kind, Poly
 from shapelint.interpreter import attributes, expressions, mappings, paths, sequences, staging
@@ -37,7 +39,7 @@ def decide(m: Machine, node: ir.Expr) -> Truth:
     """Evaluate an expression for its truth."""
     if staging.EXPORTING in m.context:
         statement = m.frame.statement
-        if isinstance(statement, ir.If | ir.Assert) and statement.test is node:
+        if isinstance(statement, (ir.If, ir.Assert)) and statement.test is node:
             return staging.decide_statement(m, statement, lambda: _decide(m, node))
     return _decide(m, node)
 
@@ -64,17 +66,28 @@ def combine(m: Machine, node: ir.Logical, left: Truth) -> Truth:
     return flip(all_of([first, *second]) if second else False)
 
 
-def _reads_sizes(m: Machine, node: object) -> bool:
+def _reads_sizes(m: Machine, test: ir.Expr) -> bool:
     """Whether a test that we could not follow may be about sizes."""
-    if isinstance(node, ir.Attribute) and node.name in ("shape", "size"):
-        return True
-    if isinstance(node, ir.Call):
-        return not (isinstance(node.function, ir.Name) and node.function.name in ("isinstance", "hasattr", "callable"))
-    if isinstance(node, ir.Name):
-        return isinstance(m.frame.scope.slots.get(node.name), Dim)
-    if isinstance(node, Struct):
-        return any(_reads_sizes(m, getattr(node, field)) for field in node.__struct_fields__)
-    return isinstance(node, list | tuple) and any(_reads_sizes(m, part) for part in node)
+    variables = m.frame.scope.slots
+    pending: list[Any] = [test]
+    while pending:
+        node = pending.pop()
+        kind = type(node)
+        if kind is ir.Name:
+            if type(variables.get(node.name)) is Dim:
+                return True
+        elif kind is ir.Attribute:
+            if node.name in ("shape", "size"):
+                return True
+            pending.append(node.value)
+        elif kind is ir.Call:
+            if not (type(node.function) is ir.Name and node.function.name in ("isinstance", "hasattr", "callable")):
+                return True
+        elif kind is list or kind is tuple:
+            pending += node
+        elif kind is not ir.Constant and isinstance(node, Struct):
+            pending += astuple(node)
+    return False
 
 
 def negate(test: Truth) -> Truth:
@@ -103,14 +116,18 @@ def truth(m: Machine, value: Value, node: ir.Node) -> Truth:
         return value
     if isinstance(value, Compared):
         return value.test
-    if value is None or isinstance(value, int | float | str | tuple):
+    if value is None or isinstance(value, (int, float, str, tuple)):
         return bool(value)
     if isinstance(value, Dim):
         return compare_sizes(m, value, "ne", Dim(0), node)
+    if isinstance(value, staging.Scaled):
+        staging.require_concrete(m, value, "a Python test", node, "use jnp.where or lax.cond")
     if isinstance(value, Array):
         if not value.optional:
             staging.require_static(m, value, "a Python test", node, "use jnp.where or lax.cond")
-        return Test(free=value.kind == "bool" and value.contents is None and not value.is_blank)
+        # A call such as `np.allclose(m, m.T)` may be there to guard shapes.
+        compares_data = type(node) is ir.Compare and value.kind == "bool" and value.contents is None
+        return Test(free=compares_data and not value.is_blank)
     if isinstance(value, List) and value.kind != "iterator":
         return compare_sizes(m, sequences.count_of(value.items), "ne", Dim(0), node)
     if isinstance(value, Range):
@@ -122,7 +139,7 @@ def truth(m: Machine, value: Value, node: ir.Node) -> Truth:
     if isinstance(value, Instance):
         plain = value.cls.node and not value.cls.opaque and value.cls.record != "namedtuple"
         return True if plain and not any(attributes.special(m, value, n, node) for n in _TRUTH_METHODS) else Test()
-    return True if isinstance(value, Function | Partial | Native | Class | Unit) else Test()
+    return True if isinstance(value, (Function, Partial, Native, Class, Unit)) else Test()
 
 
 _TRUTH_METHODS = ("__bool__", "__len__")
@@ -148,8 +165,8 @@ def compare(m: Machine, left: Value, relation: str, right: Value, node: ir.Node)
         equal = compare(m, left, "eq", right, node)
         if isinstance(equal, Compared):
             return Compared(equal.reason, negate(equal.test))
-        return negate(equal) if isinstance(equal, bool | Test) else equal
-    if isinstance(left, int | float) and isinstance(right, int | float):
+        return negate(equal) if isinstance(equal, (bool, Test)) else equal
+    if isinstance(left, (int, float)) and isinstance(right, (int, float)):
         return getattr(operator, relation)(left, right)
     if (a := as_dim(left)) and (b := as_dim(right)):
         return compare_sizes(m, a, relation, b, node)
@@ -157,14 +174,22 @@ def compare(m: Machine, left: Value, relation: str, right: Value, node: ir.Node)
         return _compare_unknown(m, left, relation, right, node)
     if relation == "eq":
         return _equal(m, left, right, node)
+    for side, other in ((left, right), (right, left)):
+        if isinstance(side, staging.Scaled):  # it is an array, and so is the result
+            return side
+        if isinstance(other, float):
+            staging.require_concrete(m, side, "a comparison with a float", node)
     return Test(free=any(isinstance(side, Scalar) and side.from_data for side in (left, right)))
 
 
 def _compare_unknown(m: Machine, left: Value, relation: str, right: Value, node: ir.Node) -> Value:
     unknown, other = (left, right) if isinstance(left, Unknown) else (right, left)
     assert isinstance(unknown, Unknown)
+    traced = [side for side in (left, right) if isinstance(side, Unknown) and side.traced]
+    if len(traced) == 2 or (traced and relation != "eq"):  # so they are arrays, not pytrees of them
+        return Array(Array.of_unknown_shape().axes, "bool", "jax", traced=True, reason=unknown.reason)
     # It may be a float, for which `0 < x < 1` is no contradiction, so only equality is taken as a fact.
-    if relation == "eq" and isinstance(other, int | Dim) and not isinstance(other, bool):
+    if relation == "eq" and isinstance(other, (int, Dim)) and not isinstance(other, bool):
         a, b = (as_dim(side) or unknown.as_integer for side in (left, right))
         return Compared(unknown.reason, compare_sizes(m, a, relation, b, node))
     return Unknown(unknown.reason)
@@ -220,7 +245,7 @@ def _same_item(m: Machine, a: Value, b: Value, node: ir.Node) -> Truth:
 
 def identical(left: Value, right: Value) -> Truth:
     """`left is right`."""
-    if left is right and not isinstance(left, Array | Scalar | Dim):
+    if left is right and not isinstance(left, (Array, Scalar, Dim)):
         return True
     for singleton, other in ((left, right), (right, left)):
         if singleton is None or singleton is Ellipsis or isinstance(singleton, bool):

@@ -85,7 +85,7 @@ def _make_symbolic(m: Machine, function: Function, comments: list[ir.Directive],
 
 
 def _named_sizes(value: Value) -> Iterator[tuple[str, Poly]]:
-    if isinstance(value, tuple | Array):
+    if isinstance(value, (tuple, Array)):
         for part in value if isinstance(value, tuple) else value.axes:
             yield from _named_sizes(part)
     elif isinstance(value, Dim) and isinstance(value.size, Poly):

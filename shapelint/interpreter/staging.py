@@ -45,7 +45,7 @@ def symbolic_size(m: Machine, value: Value) -> Dim | None:
 
 def require_static(m: Machine, value: Value, use: str, node: ir.Node, help: str | None = None) -> bool:
     """Report a traced value in a place that needs to read it. True if all is well."""
-    if not (isinstance(value, Array | Unknown) and value.traced):
+    if not (isinstance(value, (Array, Unknown)) and value.traced):
         return True
     help = help or "compute it from shapes or static arguments, with Python or NumPy"
     operands = [value] if isinstance(value, Array) else []
@@ -66,14 +66,14 @@ def symbolic_arithmetic(m: Machine, name: str, left: Value, right: Value, node: 
     """The result of an operator on numbers, where a symbolic size makes it other than usual; else None."""
     if EXPORTING not in m.context or not (size := symbolic_size(m, left) or symbolic_size(m, right)):
         return None
-    is_fraction = isinstance(right, float) and not right.is_integer()
-    if isinstance(left, Dim) and symbolic_size(m, left) and name == "pow" and is_fraction:
-        require_concrete(m, left, "a fractional power", node, "use jnp.sqrt or jnp.power")
+    is_root = isinstance(right, float) or (isinstance(right, int) and right < 0)
+    if isinstance(left, Dim) and symbolic_size(m, left) and name == "pow" and is_root:
+        require_concrete(m, left, "a fractional or negative power", node, "use jnp.sqrt or jnp.power")
         return Scalar("float")
-    if name in ("lshift", "rshift", "and", "or", "xor") and all(isinstance(side, int | Dim) for side in (left, right)):
+    if name in ("lshift", "rshift", "and", "or", "xor") and all(isinstance(side, (int, Dim)) for side in (left, right)):
         require_concrete(m, size, "a bitwise operator", node, "use *, // or %")
         return Dim(None)
-    is_float = name == "truediv" or any(isinstance(side, float | Scaled) for side in (left, right))
+    is_float = name == "truediv" or any(isinstance(side, (float, Scaled)) for side in (left, right))
     return Scaled(size) if is_float and name in ("add", "sub", "mul", "truediv") else None
 
 
