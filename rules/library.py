@@ -18,6 +18,8 @@ PACKAGES = frozenset(entry.name for entry in os.scandir(_HERE) if entry.is_dir()
 # Members that nothing but an array has, unless one of the rivals is about: their objects have a shape too, and
 # operators and methods of the same names that do other things.
 _ARRAY_MEMBERS = {"shape", "ndim", "reshape", "ravel", "astype", "at", "mT"}
+# And operators that, beside an array, anything else does as an array would. `*` is a sparse matrix's product.
+_ARRAY_MEMBERS |= {"__matmul__", "__add__", "__sub__", "__truediv__"}
 _RIVALS = {"torch", "tensorflow", "pandas", "polars", "xarray", "sympy", "scipy.sparse", "cvxpy", "casadi", "paddle"}
 _RIVALS |= {"mxnet", "pytensor", "aesara", "theano"}
 
