@@ -11,6 +11,7 @@ from shapelint.interpreter.values import Derived
 
 from ..modeling import Array, Axes, Contents, Dim, Op, Unknown, Unsure, Value, chain, product, to_dim
 from ..modeling.arguments import to_ints
+from ..modeling.op import STAGED
 
 
 def replaced(axes: Axes, position: int, new: Axes) -> Axes:
@@ -53,11 +54,20 @@ def optional_size(op: Op, size: Value) -> Dim | None:
     return None if size is None else to_dim(op, size)
 
 
+def computed_size(op: Op, cure: str | None = None, *inputs: Array) -> Dim:
+    """A size that JAX works out with its own operations, whose results `jit` traces even if they read constants."""
+    size = op.data_size(cure, *inputs)
+    if op.is_jax and op.m.context.get(STAGED):
+        message = f"the shape of this {op.function} depends on values, which cannot be read while JAX traces"
+        op.fail("dynamic-shape", message, help=f"{cure}, or use NumPy" if cure else "use NumPy")
+    return size
+
+
 def fixed_or_found(op: Op, size: Value, *inputs: Array, keyword: str = "size") -> Dim:
     """The length of a result that depends on the data, unless JAX's `size=` or its like fixes it."""
     op.parameter = keyword
     if (fixed := optional_size(op, size)) is None:
-        return op.data_size(f"pass {keyword}=" if op.is_jax else None, *inputs)
+        return computed_size(op, f"pass {keyword}=" if op.is_jax else None, *inputs)
     op.sizes((fixed,))
     return fixed
 

@@ -74,6 +74,8 @@ def array(op: Op, a: Value = None, dtype: Value = None, *, object: Value = None,
     if op.name == "numpy.asanyarray" and isinstance(source, Instance):
         raise Unsure
     result = to_array(op, source)
+    may_be_jax = isinstance(source, Unknown) or (isinstance(source, Array) and source.library != "numpy")
+    op.keeps_operand = op.function == "asarray" and dtype is None and may_be_jax
     if ndmin and result.ndim < ndmin:
         return result.copy(with_rank(op, result, min(ndmin, MAX_RANK)).axes)
     return result

@@ -28,7 +28,24 @@ from ..modeling import (
 from .creation import fitted
 
 
+class _Window(Slice):
+    """A slice whose length is fixed and whose start may be traced."""
+
+    __slots__ = ("length",)
+
+    def __init__(self, length: Dim) -> None:
+        super().__init__(Dim(None), Dim(None), Dim(None))
+        self.length = length
+
+
+@model("jax.ds")
+def window(op: Op, start: Value, size: Dim, stride: Value = None) -> Value:
+    return _Window(size)
+
+
 def slice_length(op: Op, size: Dim, key: Slice) -> Dim:
+    if isinstance(key, _Window):
+        return key.length
     parts = (key.start, key.stop, key.step)
     if parts == (None, None, None):
         return size

@@ -17,6 +17,7 @@ from ..modeling import (
     Op,
     Unsure,
     Value,
+    alias,
     constant,
     in_numpy,
     kind_of,
@@ -29,6 +30,8 @@ from ..modeling import (
 
 for _name, _value in {"pi": math.pi, "e": math.e, "inf": math.inf, "nan": math.nan, "newaxis": None}.items():
     constant(_value, shared(_name))
+alias("numpy.core", "numpy")
+alias("numpy._core", "numpy")
 constant(math.inf, in_numpy("Inf infty"))
 constant(math.nan, in_numpy("NaN"))
 constant(0.5772156649015329, shared("euler_gamma"))

@@ -114,6 +114,13 @@ def fromiter(op: Op, iter: Value, dtype: Value, count: Dim | None = None) -> Arr
     return _read(op, dtype, count, Dim(items.length.size if isinstance(items, Many) else len(items)))
 
 
+@model(in_numpy("memmap"))
+def memmap(
+    op: Op, filename: Value, dtype: Value = "uint8", mode: Value = None, offset: Value = 0, shape: Axes | None = None
+) -> Array:
+    return Array((op.data_size(),) if shape is None else op.sizes(shape), kind_of(dtype))
+
+
 @model(shared("from_dlpack"))
 def from_dlpack(op: Op, x: Array) -> Array:
     return reordered(x, x.axes)

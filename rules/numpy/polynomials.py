@@ -5,7 +5,7 @@ from __future__ import annotations
 from shapelint.interpreter.values import Slice
 
 from ..modeling import Array, Axes, Dim, Op, Unknown, Unsure, Value, chain, model, shared, within
-from .common import length_of
+from .common import computed_size, length_of
 from .indexing import slice_length
 from .reshaping import at_least
 
@@ -43,7 +43,7 @@ def poly(op: Op, seq_of_zeros: Array) -> Array:
 @model(shared("roots"))
 def roots(op: Op, p: Array, strip_zeros: bool = True) -> Array:
     (terms,) = op.rank(at_least(op, p, 1), 1)
-    return Array((op.data_size("pass strip_zeros=False") if strip_zeros else slice_length(op, terms, Slice(1)),))
+    return Array((computed_size(op, "pass strip_zeros=False") if strip_zeros else slice_length(op, terms, Slice(1)),))
 
 
 @model(shared("polyadd polysub"))

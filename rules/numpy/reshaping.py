@@ -64,7 +64,18 @@ def reshape(op: Op, a: Array, shape: Axes, order: Value = "C") -> Array:
         suits_some = is_exported(op.m.simplify(ours - theirs)) and op.holds(ours, "eq", theirs) is None
         rule = "unmaskable-call" if suits_some else "reshape-mismatch"
         op.same(ours, theirs, rule, message + ": {0} elements, not {1}")
+    op.keeps_operand = _may_be_unchanged(op, a, target)
     return viewed(a, target) if order == "C" else reordered(a, target)
+
+
+def _may_be_unchanged(op: Op, a: Array, target: Axes) -> bool:
+    """Whether JAX may hand back the very array, as it does if the shape stays the same."""
+    if a.library == "numpy":
+        return False
+    if not (a.has_rank and Array(target).has_rank):
+        return True
+    pairs = zip(a.shape, Array(target).shape, strict=False)
+    return a.ndim == len(target) and all(op.holds(old, "eq", new) is not False for old, new in pairs)
 
 
 def _cancel_runs(source: Axes, target: Axes) -> tuple[Shape, Shape] | None:
@@ -172,6 +183,9 @@ def atleast(op: Op, *arys: Array) -> Value:
 @model(methods("T"), is_property=True)
 @model(shared("transpose permute_dims"))
 def transpose(op: Op, a: Array, axes: Ints | None = None) -> Array:
+    # JAX hands back the very array if no axis moves.
+    stays = len(a.axes) < 2 if axes is None else axes == tuple(range(len(axes)))
+    op.keeps_operand = stays and a.library != "numpy"
     if axes is None:
         return reordered(a, tuple(Variadic() if isinstance(axis, Variadic) else axis for axis in a.axes[::-1]))
     if a.has_rank and len(axes) != a.ndim:

@@ -23,7 +23,7 @@ from ..modeling import (
     to_array,
     to_dim,
 )
-from .common import along, fixed_or_found, optional_size, replaced, require_under_export, same_range
+from .common import along, computed_size, fixed_or_found, optional_size, replaced, require_under_export, same_range
 from .creation import fitted
 from .indexing import check_bounds, slice_length
 from .reshaping import moveaxis, reordered, with_rank
@@ -183,7 +183,7 @@ def trim_zeros(op: Op, filt: Value, trim: Value = "fb", axis: Ints | None = None
         raise Unsure  # NumPy keeps a list a list
     shape = to_array(op, filt).shape
     trimmed = range(len(shape)) if axis is None or not shape else op.axes(shape, axis)
-    return reordered(filt, tuple(op.data_size() if i in trimmed else size for i, size in enumerate(shape)))
+    return reordered(filt, tuple(computed_size(op) if i in trimmed else size for i, size in enumerate(shape)))
 
 
 @model(shared("packbits"))

@@ -21,6 +21,9 @@ CASES = [
     Case(special("add sub mul truediv floordiv mod pow"), "f[*b #n] <+|-|*|/|//|%|**> f[#m #n]"),
     Case(special("and xor lshift or rshift"), "i[*b #n] <&|^> i[#n]"),
     Case(special("eq ne lt le gt ge"), "f[*b #n] <==|!=> f[#m #n]"),
+    Case(special("add sub mul truediv floordiv mod pow", "i"), "f[*b n m].F(f[#n #m])"),
+    Case(special("and or xor lshift rshift", "i"), "i[*b n].F(i[#n])"),
+    Case(special("matmul", "i"), "f[*b n k].F(f[k k])", catches=False, draws=6),
     Case(special("neg pos invert abs"), "abs(<-|+|~>i[*b])"),
     Case(methods("conj conjugate round copy"), "f[*b].F()"),
     Case(methods("block_until_ready"), "xp.ones({*b}).F()"),
@@ -70,6 +73,7 @@ CASES = [
     # Reshaping
     Case(shared("reshape"), "F(f[n m], <({m}, {n})|-1|(-1, 2)|({n}, -1, 1)|(-1, -1)|{k}>)"),
     Case(methods("reshape"), "f[*b n m].F(<*{*b}, -1|({m}, -1)|{n} * {m}, -1>)"),
+    Case(methods("resize"), "(lambda a: (a.F(({m}, 2), refcheck=False), a))(xp.ones({n}))", exact=False, draws=2),
     Case(shared("ravel squeeze transpose matrix_transpose linalg.matrix_transpose"), "F(f[*b #n m])"),
     Case(methods("ravel flatten squeeze transpose"), "f[*b #n].F()"),
     Case(shared("squeeze"), f"F(f[#n #m 1], {AXES})"),
@@ -94,6 +98,7 @@ CASES = [
     # Indexing
     Case(methods("__getitem__"), f"f[*b n m][{PART}<|, {PART}><|, {PART}>]", draws=120),
     Case(methods("__getitem__"), "f[n m k][<b[n]|b[n m]|:, b[m]|..., b[k]>]", exact=False, draws=12),
+    Case(methods("__setitem__"), "f[n m k].F(<0|(slice(None), 1)|i[j]>, f[<#k|1 #k|1 1 1 k>])", draws=30),
     Case(
         methods("at") + within("jax.numpy.ndarray.at", "__getitem__ get apply"),
         "jax.numpy.asarray(f[n m]).at[<0|:, 1:|i[k]>].<get()|apply(abs)>",

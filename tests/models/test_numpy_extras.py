@@ -70,6 +70,8 @@ CASES = [
     Case(shared("frombuffer"), "F(bytes(8), 'uint8', <3|-1>)", exact=False, draws=3),
     Case(shared("fromstring"), "F('1 2 3', count=2, sep=' ')", draws=1),
     Case(in_numpy("fromfile"), "F(xp.__file__, 'uint8', {n})", draws=2),
+    Case(in_numpy("memmap"), "F(xp.__file__, mode='r', shape=({n}, {m}))", draws=2),
+    Case(["jax.ds"], "xp.ones((6, {n}))[F(1, <2|3>), 1:]", draws=4),
     Case(in_numpy("fromiter"), "F(range({n}), int<|, 1>)", draws=4),
     Case(shared("from_dlpack"), "F(numpy.ones({*b}))", draws=2),
     # Calling back

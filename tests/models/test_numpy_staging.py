@@ -7,7 +7,7 @@ from jax import export
 
 from shapelint.project.run import Job, analyse_files
 
-# `x` is a vector of floats, `i` one of integers, `m` a matrix and `k` an integer. All are traced.
+# Traced are `x`, a vector of floats, `i`, one of integers, `m`, a matrix, and `k`, an integer. `C` is a constant.
 UNDER_JIT = """
 jnp.nonzero(x); jnp.nonzero(x, size=2); jnp.nonzero(x, size=k); jnp.where(x > 0); jnp.flatnonzero(x); jnp.argwhere(m)
 jnp.unique(x); jnp.unique(x, size=2); jnp.unique_counts(x); jnp.union1d(x, x); jnp.setdiff1d(x, x, size=2)
@@ -22,6 +22,8 @@ jnp.tri(k); jnp.indices((k,)); jnp.triu_indices(k); jnp.tril(m, k); jnp.diag(m, 
 jnp.rot90(m, k); jnp.partition(x, k); jnp.diff(x, k); jnp.vander(x, k); jnp.polyfit(x, x, k); jnp.flip(m, k)
 jnp.histogram(x, k); jnp.histogram(x, x); jnp.quantile(x, x); jnp.logspace(0, 1, k); jnp.logspace(k, k, 3)
 jnp.eye(2, k); jnp.reshape(x, (k, -1)); jnp.unravel_index(i, (k, k)); jnp.diag_indices(k); jnp.hanning(k)
+jnp.asarray(C).tolist(); C.T.tolist(); C.reshape(-1).tolist(); C.reshape(2, 2).tolist(); jnp.repeat(x, C)
+jnp.nonzero(C); jnp.unique(C); jnp.bincount(C); jnp.compress(C, x); jnp.trim_zeros(C); jnp.roots(C); jnp.delete(x, C)
 jnp.polymul(x, x); jnp.polymul(x, x, trim_leading_zeros=True); jnp.apply_along_axis(jnp.unique, 0, m)
 """
 # The same, but the first axes have the symbolic size `n`.
@@ -31,7 +33,7 @@ jnp.flip(x); jnp.roll(x, 1); jnp.diff(x); jnp.quantile(x, 0.5); jnp.histogram(x)
 jnp.bincount(i, length=n); jnp.pad(x, 2); jnp.pad(x, 2, 'edge'); jnp.pad(x, 2, 'reflect'); jnp.pad(x, 2, 'wrap')
 jnp.pad(x, 1, 'symmetric'); jnp.pad(x, 2, 'symmetric'); jnp.pad(x, 1, 'wrap'); jnp.pad(x, (0, 8 - n)); jnp.kron(x, x)
 jnp.indices((n,)); jnp.hanning(n); jnp.interp(x, x, x); jnp.convolve(x, x); jnp.convolve(x, jnp.ones(3))
-jnp.unique(x, size=2); jnp.searchsorted(x, 1.0); jnp.searchsorted(x, 1.0, method='compare_all'); jnp.digitize(1.0, x)
+jnp.searchsorted(x, 1.0); jnp.searchsorted(x, 1.0, method='compare_all'); jnp.digitize(1.0, x)
 jnp.searchsorted(jnp.ones(3), x); jnp.linspace(0, 1, n); jnp.linspace(0, 1, n + 1); jnp.gradient(x); jnp.diagonal(m)
 jnp.trace(m); jnp.take(x, i); jnp.isin(x, x); jnp.average(m, 0, x); jnp.vander(x, 2); jnp.trapezoid(x); jnp.tril(m)
 """
@@ -44,7 +46,7 @@ def calls(table):
 
 
 def agrees_with_jax(call, run, rule):
-    source = f"def f(x, i, m, k):\n    n = x.shape[0]\n    return {call}\n{run}\n"
+    source = f"C = jnp.arange(4)\ndef f(x, i, m, k):\n    n = x.shape[0]\n    return {call}\n{run}\n"
     try:
         exec(source, {"jax": jax, "jnp": jnp, "export": export})
         expected = []
