@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from shapelint.interpreter import subscripts
 from shapelint.interpreter.heap import UNBOUND
-from shapelint.interpreter.objects import External, Instance
+from shapelint.interpreter.objects import External, Function, Instance
 from shapelint.interpreter.sequences import known_items
 from shapelint.interpreter.values import Slice
 
@@ -15,9 +15,10 @@ from .classes import BATCH_CURE, calls, inits, layer_class, optional_array, requ
 
 RULE = layers.RULE
 MAX_DEPTH = 64
+_RELU, _IDENTITY = External("jax.nn.relu"), External("jax.nn.identity")
 
 _LINEAR = layer_class("Linear", "weight bias", "in_features out_features")
-layer_class("MLP", "layers", "in_size out_size width_size depth")
+layer_class("MLP", "layers activation final_activation", "in_size out_size width_size depth")
 layer_class("Embedding", "weight", "num_embeddings embedding_size")
 layer_class("LayerNorm", "weight bias", "shape")
 layer_class("RMSNorm", "weight bias", "shape")
@@ -27,6 +28,7 @@ layer_class("BatchNorm", "weight bias", "input_size", _STATEFUL)
 _SEQUENTIAL = layer_class("Sequential", "layers", base=_STATEFUL)
 layer_class("Lambda", "fn")
 layer_class("Identity")
+layer_class("RotaryPositionalEmbedding", static="embedding_size")
 layer_class("Dropout", "p inference")
 layer_class("MultiheadAttention", "query_proj key_proj value_proj output_proj", "num_heads")
 layer_class("GRUCell", "weight_ih weight_hh bias bias_n", "input_size hidden_size")
@@ -97,8 +99,8 @@ def make_mlp(
     out_size: Value,
     width_size: Value,
     depth: Value,
-    activation: Value = None,
-    final_activation: Value = None,
+    activation: Value = _RELU,
+    final_activation: Value = _IDENTITY,
     use_bias: Value = True,
     use_final_bias: Value = True,
     **options: Value,
@@ -107,6 +109,9 @@ def make_mlp(
     layer.store(
         in_size=in_size, out_size=out_size, width_size=width_size, depth=depth, layers=Unknown("an MLP's layers")
     )
+    for name, given in (("activation", activation), ("final_activation", final_activation)):
+        is_plain = isinstance(given, External | Function)  # one with parameters gets a copy for each unit
+        layer.store(**{name: given if is_plain else Unknown("an MLP's activation")})
     if isinstance(depth, int) and 0 <= depth <= MAX_DEPTH and options.get("scan", False) is False:
         sizes, biases = (in_size, *[width_size] * depth, out_size), (*[use_bias] * depth, use_final_bias)
         layer.store(layers=tuple(_new_linear(op, *row) for row in zip(sizes, sizes[1:], biases, strict=False)))
@@ -115,7 +120,7 @@ def make_mlp(
 @model(calls("MLP"))
 def mlp(op: Op, self: Instance, x: Array, *, key: Value = None) -> Array:
     """Its activations are mapped over single numbers, so they keep the shape."""
-    layer, name = Layer(op, self), op.name
+    layer = Layer(op, self)
     parts = known_items(layer["layers"])
     if parts is None:
         if self.symbolic or x.ndim > 1:
@@ -124,7 +129,6 @@ def mlp(op: Op, self: Instance, x: Array, *, key: Value = None) -> Array:
     for part in parts:
         if not (isinstance(part, Instance) and part.cls is _LINEAR):
             raise Unsure
-        op.name = name
         x = linear(op, part, x)
     return x
 
@@ -230,6 +234,18 @@ def make_dropout(op: Op, self: Instance, p: Value = 0.5, inference: Value = Fals
 @model(calls("Dropout"))
 def dropout(op: Op, self: Instance, x: Array, **_: Value) -> Array:
     return Array(x.axes, x.kind if x.kind == "float" else None)
+
+
+@model(inits("RotaryPositionalEmbedding"))
+def make_rotary(op: Op, self: Instance, embedding_size: Dim, theta: Value = 0) -> None:
+    Layer(op, self).store(embedding_size=embedding_size.value)
+
+
+@model(calls("RotaryPositionalEmbedding"))
+def rotary(op: Op, self: Instance, x: Array, *, key: Value = None) -> Array:
+    size = Layer(op, self).size("embedding_size")
+    length, features = require_one_example(op, x, 2)
+    return Array((length, layers.takes(op, x, features, size, rule="broadcast-mismatch")), "float")
 
 
 @model(inits("Identity"))

@@ -19,10 +19,10 @@ MODULE = Class("equinox.Module", record="dataclass", frozen=True, pytree=True)
 constant(MODULE, MODULE.name)
 
 
-@native("equinox.field", "equinox.static_field")
+@native("equinox.field")
 def field(call: Invocation, *, converter: Value = None, static: Value = False, **options: Value) -> Field:
     made = records.field(call, **options)
-    made.static, made.converts = static is not False or "static" in call.name, converter is not None
+    made.static, made.converts = static is not False, converter is not None
     return made
 
 

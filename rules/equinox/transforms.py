@@ -6,10 +6,12 @@ from shapelint.interpreter.heap import UNBOUND
 from shapelint.interpreter.objects import External
 
 from ..flax.classes import native
+from ..jax import tracing
 from ..jax.batching import vmapped
 from ..jax.compilation import decorator, jitted
 from ..jax.derivatives import differentiated, tangent_like
-from ..modeling import Op, Value, model, within
+from ..modeling import Array, Op, Unsure, Value, model, within
+from ..optax.optimizers import updated
 from .modules import filtered
 
 
@@ -23,6 +25,11 @@ def filter_vmap(
     op: Op, fun: Value = UNBOUND, *, in_axes: Value = 0, out_axes: Value = 0, axis_size: Value = None, **_: Value
 ) -> Value:
     return decorator(op) if fun is UNBOUND else vmapped(op, fun, in_axes, out_axes, axis_size, arrays_only=True)
+
+
+@model("equinox.filter_pmap")
+def filter_pmap(op: Op, fun: Value = UNBOUND, **options: Value) -> Value:
+    return decorator(op) if fun is UNBOUND else filter_vmap(op, jitted(op, fun, arrays_only=True), **options)
 
 
 @native("equinox.if_array")
@@ -39,3 +46,21 @@ def filter_grad(op: Op, fun: Value = UNBOUND, *, has_aux: Value = False) -> Valu
     if fun is UNBOUND:
         return decorator(op)
     return differentiated(op, fun, 0, has_aux, with_value="value" in op.function, gradient=_of_inexact_arrays)
+
+
+@model(within("equinox", "filter_jacrev filter_jacfwd filter_hessian"))
+def filter_jacobian(op: Op, fun: Value, has_aux: Value = False) -> Value:
+    whole = op.call(External(f"jax.{op.function.removeprefix('filter_')}"), fun, has_aux=has_aux)
+
+    def run(call: Op) -> Value:
+        if not (call.args and isinstance(call.args[0], Array)):
+            raise Unsure
+        return tracing.call(call, whole, call.args, call.kwargs)
+
+    return tracing.transformed(op, fun, run)
+
+
+@model("equinox.error_if")
+def error_if(op: Op, x: Value, pred: Value, msg: Value, **_: Value) -> Value:
+    op.checked = op.delegates = True
+    return updated(op, x, None)

@@ -47,11 +47,11 @@ def make_convolution(op: Op, self: Instance, *args: Value, **kwargs: Value) -> N
     order = f"{'num_spatial_dims ' * is_general}{names} dilation groups use_bias".split()
     given = {**_DEFAULTS, **dict(zip(order, args, strict=False)), **kwargs}
     count = to_int(op, given.get("num_spatial_dims")) if is_general else _rank_in_name(op)
-    if not 0 <= count < 32:
+    if not 0 <= count < 32 or "kernel_size" not in given:
         raise Unsure
     layer = Layer(op, self)
     incoming, outgoing, groups = (to_dim(op, given.get(name)) for name in ("in_channels", "out_channels", "groups"))
-    window = each_axis(op, given.get("kernel_size"), count, "kernel_size")
+    window = each_axis(op, given["kernel_size"], count, "kernel_size")
     grouped = incoming if groups.size == 1 else divides(op, groups, incoming, "groups")
     _store_sizes(
         layer, count, **{name: given[name] for name in ("kernel_size", "stride", "output_padding", "dilation")}

@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterable
 from typing import TypeVar
 
 from shapelint.interpreter import attributes
-from shapelint.interpreter.objects import Class, Instance
+from shapelint.interpreter.machine import Invocation
+from shapelint.interpreter.objects import Class, Instance, Native
 from shapelint.interpreter.standard.registry import as_native
 
 from ..modeling import Array, Axes, Dim, Op, Unknown, Unsure, Value, constant, to_array, to_dim
@@ -19,7 +20,15 @@ def native(*names: str | Iterable[str], takes_spread: bool = False) -> Callable[
     """Register a function that takes an Invocation and raw values: one that is no operation on arrays."""
 
     def register(function: F) -> F:
-        constant(as_native(function, takes_spread=takes_spread), *names)
+        run = as_native(function).run
+        is_method = any(function.__annotations__.get(name) == "Instance" for name in function.__code__.co_varnames[:2])
+
+        def checked(call: Invocation) -> Value:
+            if is_method and not (call.args and isinstance(call.args[0], Instance)):
+                raise Unsure  # it is called through its class
+            return run(call)
+
+        constant(Native(checked, takes_spread=takes_spread), *names)
         return function
 
     return register
@@ -56,7 +65,7 @@ class Layer:
         self.op = op
         self.instance = instance
         if op.function in ("call", "init"):  # so that reports name the layer
-            op.name = next((cls.name for cls in instance.cls.mro if cls.node is None), op.name)
+            op.name = next((cls.name for cls in instance.cls.mro if "." in cls.name), op.name)
 
     def __getitem__(self, name: str) -> Value:
         return attributes.get(self.op.m, self.instance, name, self.op.node)

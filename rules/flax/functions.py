@@ -22,7 +22,7 @@ def constant_initializer(_: object) -> Value:
     return External("jax.nn.initializers.zeros")
 
 
-@native(_in_both("with_partitioning"))
+@native("flax.linen.with_partitioning")
 def with_partitioning(_: object, initializer: Value, /, *args: Value, **options: Value) -> Value:
     return initializer
 

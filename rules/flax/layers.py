@@ -161,7 +161,7 @@ def unrolled(layer: Layer, inputs: Array, carry: Value, options: dict[str, Value
     time_major, return_carry = (
         layer[name] if options.get(name) is None else options[name] for name in ("time_major", "return_carry")
     )
-    if cell.instance.cls.node or not (isinstance(time_major, bool) and isinstance(return_carry, bool)):
+    if "." not in cell.instance.cls.name or not (isinstance(time_major, bool) and isinstance(return_carry, bool)):
         raise Unsure
     if inputs.has_rank and inputs.ndim < 2:
         raise Unsure

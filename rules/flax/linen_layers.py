@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from shapelint.interpreter.heap import UNBOUND
-from shapelint.interpreter.objects import Field, Instance
+from shapelint.interpreter.objects import External, Field, Instance
 
 from ..modeling import Array, Axes, Dim, Op, Shape, Unknown, Unsure, Value, Variadic, model, to_dim, to_shape
 from ..modeling.arguments import to_ints
@@ -39,6 +39,8 @@ FIELDS = {
     "InstanceNorm": f"{_AFFINE} feature_axes {_NORM}",
     "Dropout": "rate broadcast_dims deterministic rng_collection",
     "Sequential": "layers",
+    "PReLU": "param_dtype negative_slope_init",
+    "Bidirectional": "forward_rnn backward_rnn merge_fn time_major return_carry",
     **dict.fromkeys(("MultiHeadDotProductAttention", "MultiHeadAttention", "SelfAttention"), _ATTENTION),
     **dict.fromkeys(("GRUCell", "LSTMCell", "OptimizedLSTMCell"), f"features gate_fn {_CELL}"),
     "SimpleCell": f"features {_CELL} residual",
@@ -51,7 +53,7 @@ DEFAULTS: dict[str, Value] = {
     **dict.fromkeys(("use_bias", "use_scale"), True),
     **dict.fromkeys(("transpose_kernel", "decode", "normalize_qk", "time_major", "return_carry"), False),
     **dict.fromkeys(("strides", "input_dilation", "kernel_dilation", "feature_group_count"), 1),
-    **dict.fromkeys(("group_size", "qkv_features", "out_features", "attention_fn"), None),
+    **dict.fromkeys(("group_size", "qkv_features", "out_features", "attention_fn", "merge_fn"), None),
     "axis": -1,
     "feature_axes": -1,
     "batch_dims": (),
@@ -159,6 +161,12 @@ def dropout(op: Op, self: Instance, inputs: Array, deterministic: Value = None, 
     return Array(inputs.axes, inputs.kind if inputs.kind == "float" else None)
 
 
+@model(_calls("PReLU"))
+def prelu(op: Op, self: Instance, inputs: Array) -> Array:
+    Linen(op, self).param("negative_slope", ())
+    return Array(inputs.axes, "float")
+
+
 @model(_calls("Sequential"))
 def sequential(op: Op, /, self: Instance, *args: Value, **kwargs: Value) -> Value:
     with as_parent(op.m, self):
@@ -233,3 +241,13 @@ def initialize_carry(op: Op, self: Instance, rng: Value, input_shape: Axes) -> V
 @model(_calls("RNN"))
 def rnn(op: Op, self: Instance, inputs: Array, *, initial_carry: Value = None, **options: Value) -> Value:
     return layers.unrolled(Linen(op, self), inputs, initial_carry, options, Unknown("a random key"))
+
+
+@model(_calls("Bidirectional"))
+def bidirectional(op: Op, self: Instance, inputs: Array, *, seq_lengths: Value = None) -> Value:
+    layer = Linen(op, self)
+    if layer["merge_fn"] is not None or layer.flag("return_carry"):
+        raise Unsure
+    options = {"time_major": layer["time_major"], "return_carry": False}
+    outputs = tuple(op.call(layer[name], inputs, **options) for name in ("forward_rnn", "backward_rnn"))
+    return op.call(External("jax.numpy.concatenate"), outputs, axis=-1)

@@ -13,7 +13,7 @@ from shapelint.interpreter.values import Dict, List, Test
 from shapelint.syntax import ir
 
 from ..modeling import Array, Dim, Op, Unknown, Unsure, Value, constant, model, within
-from .classes import native, subclass
+from .classes import Layer, native
 from .linen_scopes import PATH, RUN, VARIABLE, Run, joined, locate, miss_variables, parameter
 
 _NAME = "flax.linen.Module"
@@ -102,6 +102,8 @@ def join_parent(call: Invocation, module: Instance) -> None:
         if in_setup:
             return  # the attribute that it is assigned to will name it
         name = _next_name(m, parent, module)
+        if m.steps < 0:  # calls are no longer followed
+            run.go_blind(m)
     if isinstance(name, str) and isinstance(path, str):
         m.heap.write(module, "name", name)
         _bind(m, module, run, joined(path, name), call.node)
@@ -143,14 +145,14 @@ def compact(_: Invocation, method: Value) -> Native:
     return Native(run, wraps=method, keeps_signature=True, takes_spread=True)
 
 
+@native("flax.core.unfreeze", "flax.core.frozen_dict.unfreeze")
+def unfreeze(call: Invocation, x: Value) -> Value:
+    return calls.call_model(call.m, "copy.deepcopy", (x,), call.node)
+
+
 @native("flax.linen.nowrap")
 def nowrap(_: Invocation, method: Value) -> Value:
     return method
-
-
-@native(within("flax.linen", "remat checkpoint"))
-def remat(_: Invocation, target: Value, /, **options: Value) -> Value:
-    return subclass(target, f"Checkpoint{target.name.rpartition('.')[2]}") if isinstance(target, Class) else target
 
 
 @model(f"{_NAME}.param")
@@ -158,12 +160,12 @@ def param(op: Op, /, self: Instance, name: Value, init_fn: Value, *args: Value, 
     op.delegates = True
     kwargs.pop("unbox", None)
     fresh = calls.call(op.m, init_fn, (Unknown("a random key"), *args), kwargs, op.node)
-    return parameter(op, self, name, fresh, "annotation-mismatch")
+    return parameter(op, Layer(op, self).instance, name, fresh, "annotation-mismatch")
 
 
 @native(f"{_NAME}.variable")
 def variable(
-    call: Invocation, module: Instance, /, col: Value, name: Value, init_fn: Value = None, *args: Value
+    call: Invocation, module: Instance, /, col: Value, name: Value, init_fn: Value = None, *args: Value, **kwargs: Value
 ) -> Value:
     """Unlike a parameter, a stored variable need not have the shape that its initializer gives."""
     place = locate(call.m, module, col, name)
@@ -171,7 +173,8 @@ def variable(
         return Instance(VARIABLE, {"value": Unknown("a variable that is not known")})
     run, key = place
     value = run.find(key)
-    return run.keep(call.m, key, calls.call(call.m, init_fn, args, {}, call.node) if value is UNBOUND else value)
+    kwargs.pop("unbox", None)
+    return run.keep(call.m, key, calls.call(call.m, init_fn, args, kwargs, call.node) if value is UNBOUND else value)
 
 
 @native(f"{_NAME}.sow")

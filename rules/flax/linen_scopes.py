@@ -18,7 +18,7 @@ from .classes import Layer, new_array
 
 RUN, PATH = "<run>", "<path>"  # slots of a bound module; RUN is also a key of `Machine.context`
 VARIABLE = Class("flax.core.Variable")
-_PARTIAL, _LOST = "<partial>", "<lost>"
+_FLAGS = _PARTIAL, _BLIND, _LOST = "<partial>", "<blind>", "<lost>"
 _SEPARATOR = "\0"  # which no name holds
 
 
@@ -35,7 +35,7 @@ class Run(Store):
 
     def find(self, key: str) -> Value:
         """A variable's value, or UNBOUND if there is surely none yet."""
-        if _LOST in self.slots:
+        if _LOST in self.slots or _BLIND in self.slots:
             return Unknown("variables that are not known")
         if key in self.slots:
             return _unboxed(self.slots[key])
@@ -53,8 +53,12 @@ class Run(Store):
         m.heap.write(self, key, box)
         return box
 
+    def go_blind(self, m: Machine) -> None:
+        """Code that we did not follow may have named modules, so later names may not be the real ones."""
+        m.heap.write(self, _BLIND, True)
+
     def lose_track(self, m: Machine) -> None:
-        """Trust no variable from here on. If one module's name is not known, neither are those of its siblings."""
+        """One module's name is not known, so those of its siblings, even the earlier ones, cannot be trusted."""
         m.heap.write(self, _LOST, True)
 
     def variables(self, complete: bool) -> Value:
@@ -63,14 +67,14 @@ class Run(Store):
             return Unknown("variables whose names are not known")
         met: dict[str, Any] = {}
         for key, box in self.slots.items():
-            if key != _PARTIAL:
+            if key not in _FLAGS:
                 *parents, name = key.split(_SEPARATOR)
                 branch = met
                 for parent in parents:
                     if not isinstance(branch := branch.setdefault(parent, {}), dict):
                         return Unknown("a variable with the name of a module")
                 branch[name] = _unboxed(box)
-        return _overlaid(self.given, met, not complete or _PARTIAL in self.slots)
+        return _overlaid(self.given, met, not complete or not self.slots.keys().isdisjoint(_FLAGS))
 
 
 def _unboxed(box: Value) -> Value:
@@ -124,12 +128,17 @@ def parameter(op: Op, module: Instance, name: Value, fresh: Value, rule: str) ->
     try:
         return fresh.copy(op.same_shape(op.m.settle(fresh).axes, op.m.settle(stored).axes, rule, message))
     except Failed:
-        run.lose_track(op.m)  # the other parameters would only fail for the same cause
+        run.go_blind(op.m)  # the other parameters would only fail for the same cause
         raise
 
 
 class Linen(Layer):
     """One of linen's own layers."""
+
+    def __init__(self, op: Op, instance: Value) -> None:
+        super().__init__(op, instance)
+        if op.operands and op.operands[0].is_blank and isinstance(run := self.instance.slots.get(RUN), Run):
+            run.go_blind(op.m)
 
     def param(self, name: str, axes: Axes, rule: str = "contraction-mismatch") -> Array:
         """Declare a parameter. A name such as "query/kernel" is that of a sublayer's."""

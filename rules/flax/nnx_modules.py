@@ -151,7 +151,12 @@ def merge(call: Invocation, graphdef: Value, /, *states: Value) -> Value:
     """The state is taken to have the shapes that it had when it was split off."""
     if not (isinstance(graphdef, Instance) and graphdef.cls is _GRAPH):
         raise Unsure
-    return calls.call_model(call.m, "copy.deepcopy", (graphdef.slots["node"],), call.node)
+    return clone(call, graphdef.slots["node"])
+
+
+@native("flax.nnx.clone")
+def clone(call: Invocation, node: Value) -> Value:
+    return calls.call_model(call.m, "copy.deepcopy", (node,), call.node)
 
 
 @model("flax.nnx.jit")
@@ -159,6 +164,11 @@ def jit(
     op: Op, fun: Value = UNBOUND, *, static_argnums: Value = None, static_argnames: Value = None, **_: Value
 ) -> Value:
     return decorator(op) if fun is UNBOUND else jitted(op, fun, static_argnums, static_argnames)
+
+
+@model("flax.nnx.remat")
+def remat(op: Op, f: Value = UNBOUND, **_: Value) -> Value:
+    return decorator(op) if f is UNBOUND else f
 
 
 @model("flax.nnx.vmap")

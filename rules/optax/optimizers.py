@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from shapelint.interpreter.heap import UNBOUND
 from shapelint.interpreter.objects import Class, External, Field, Instance
+from shapelint.interpreter.values import Container
 
 from ..jax import pytrees, tracing
 from ..modeling import Array, Op, Unknown, Value, model, within
@@ -16,7 +17,7 @@ TRANSFORMATIONS = (
     "adaptive_grad_clip add_decayed_weights apply_every centralize clip clip_by_block_rms clip_by_global_norm ema"
     " identity scale scale_by_adam scale_by_learning_rate scale_by_rms scale_by_schedule set_to_zero trace zero_nans"
 )
-COMBINATORS = "chain named_chain multi_transform partition masked apply_if_finite"
+COMBINATORS = "chain named_chain multi_transform partition masked apply_if_finite MultiSteps"
 
 _TRANSFORMATION = Class("optax.transformation", record="namedtuple", frozen=True)
 _TRANSFORMATION.fields = {"init": Field(UNBOUND), "update": Field(UNBOUND)}
@@ -27,6 +28,11 @@ _STATE = "an optimizer's state"
 def transformation(op: Op, /, *args: Value, **kwargs: Value) -> Value:
     op.checked = True
     return Instance(_TRANSFORMATION, {name: External(f"optax.transformation.{name}") for name in ("init", "update")})
+
+
+@model("optax.inject_hyperparams")
+def inject_hyperparams(op: Op, inner_factory: Value, **options: Value) -> Value:
+    return inner_factory
 
 
 @model("optax.transformation.init")
@@ -46,7 +52,7 @@ def updated(op: Op, params: Value, updates: Value) -> Value:
 
     def add(path: str, leaf: Value, change: Value = None) -> Value:
         if not isinstance(leaf, Array):
-            return pytrees.opaque(leaf) if not pytrees.is_leaf(leaf) or isinstance(change, Array) else leaf
+            return pytrees.opaque(leaf) if isinstance(leaf, Unknown | Container) or isinstance(change, Array) else leaf
         if not (isinstance(change, Array) and change.has_rank and leaf.has_rank):
             return tracing.jax_array(op, leaf, op.traces or leaf.traced)
         op.operands = [leaf, change]
