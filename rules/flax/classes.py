@@ -65,7 +65,7 @@ class Layer:
         self.op = op
         self.instance = instance
         if op.function in ("call", "init"):  # so that reports name the layer
-            op.name = next((cls.name for cls in instance.cls.mro if "." in cls.name), op.name)
+            op.name = op.name.rpartition(".")[0]
 
     def __getitem__(self, name: str) -> Value:
         return attributes.get(self.op.m, self.instance, name, self.op.node)
