@@ -71,9 +71,9 @@ def _as_array(op: Op, value: Value, depth: int = 0) -> Array:
     if isinstance(value, Instance) and value.cls.node is None and "value" in value.slots:
         return _as_array(op, value.slots["value"])  # a library's box for an array, such as a parameter
     is_listed = value.kind in ("list", "tuple") if isinstance(value, List) else sequences.known_items(value) is not None
-    if depth < 32 and (is_listed or isinstance(value, (Range, OpenShape))):
+    if depth < 32 and (is_listed or isinstance(value, Range)):
         return _stacked(op, to_items(op, value), depth)
-    if isinstance(value, (Instance, External)):
+    if isinstance(value, (Instance, External, OpenShape)):  # the `.shape` of an unknown object may be anything
         return Array.of_unknown_shape("an object that is not known to be an array")
     raise Unsure
 
@@ -82,7 +82,9 @@ def _stacked(op: Op, items: Items, depth: int) -> Array:
     if isinstance(items, Many):
         row = _as_array(op, any_element(items), depth + 1)
         return Array((Dim(items.length.size), *row.axes), row.kind, traced=row.traced)
-    rows = [_as_array(op, item, depth + 1) for item in items]
+    # Each distinct item is converted once, or `t = [t, t]` would take exponential time.
+    converted = {key: _as_array(op, item, depth + 1) for key, item in {id(item): item for item in items}.items()}
+    rows = [converted[id(item)] for item in items]
     if not rows:
         return Array((Dim(0),))
     inner = rows[0].axes

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import cached_property
+from operator import attrgetter
 from typing import NamedTuple, TypeAlias
 
 from shapelint.interpreter.calls import is_open
@@ -22,6 +23,8 @@ PaddingEffect: TypeAlias = Callable[[Op, Value], None]
 # Keywords that bear on no shape, so a model need not declare them. `dtype` sets the kind of the result.
 _HARMLESS = {"dtype", "order", "casting", "subok", "like", "device", "copy", "precision", "preferred_element_type"}
 _HARMLESS |= {"out_sharding", "out", "accuracy", "check_finite", "overwrite_a", "overwrite_b", "overwrite_input"}
+FAILED = "the result of an operation that fails"
+_is_blank = attrgetter("is_blank")
 _VARARGS, _VARKEYWORDS = 0x04, 0x08
 
 
@@ -59,14 +62,16 @@ class Model:
         try:
             return self._run(op)
         except Failed:
-            return Unknown("the result of an operation that fails")
+            return Unknown(FAILED)
         except (Unsure, ArithmeticError):
             return self._give_up(op)
         finally:
             if op.operands or op.library:
-                op.m.count_operation(op.node, op.checked or any(not array.is_blank for array in op.operands))
+                op.m.count_operation(op.node, op.checked or not all(map(_is_blank, op.operands)))
 
     def _run(self, op: Op) -> Value:
+        if callable(watch := op.m.context.get("watch")):  # a transform that forbids some calls
+            watch(op)
         signature = self.signature
         count = len(signature.positional)
         given = dict(zip(signature.positional, op.args, strict=False))
@@ -74,7 +79,8 @@ class Model:
         if (extra and not signature.rest) or MORE_KEYWORDS in op.kwargs or Spread in map(type, given.values()):
             raise Unsure
         given.update(op.kwargs)
-        if given.get("out") is not None or not signature.required <= given.keys():
+        out = given.get("out")
+        if not (out is None or isinstance(out, Array)) or not signature.required <= given.keys():
             raise Unsure
         kind = kind_of(given["dtype"]) if given.get("dtype") is not None else False
         for name, value in tuple(given.items()):
@@ -93,7 +99,7 @@ class Model:
             result = self.function(op, *args, *self._convert_rest(op, extra), **given)
         else:
             result = self.function(op, **given)
-        result = _finish(op, result, kind)
+        result = _finish(op, result if out is None else _written(op, result, out), kind)
         if self.padding and any(array.padding is not None for array in op.operands):
             self.padding(op, result)
         return result
@@ -117,6 +123,16 @@ class Model:
         return Unknown(reason)
 
 
+def _written(op: Op, result: Value, out: Array) -> Array:
+    """A result that goes into the array given as `out=`."""
+    out.forget_contents()
+    if not isinstance(result, Array):
+        raise Unsure
+    if len(result.axes) <= len(out.axes):  # some functions drop leading axes of size 1
+        op.broadcast_to(result, op.m.settle(out).axes)
+    return Array(out.axes, out.kind)
+
+
 def _finish(op: Op, result: Value, kind: DType | bool | None) -> Value:
     """Give each new array its library, its dtype, and a record of where it came from."""
     if type(result) is tuple:
@@ -129,19 +145,22 @@ def _finish(op: Op, result: Value, kind: DType | bool | None) -> Value:
         result.slots = {name: _finish(op, field, kind) for name, field in result.slots.items()}
     if not isinstance(result, Array) or op.delegates:
         return result
-    array = result.copy()
-    array.optional, array.padding = False, None
-    array.alias_of = result if result in op.operands else None
+    array = Array(result.axes, result.kind, op.library, op.traces, result.contents, result.reason)
     if not isinstance(kind, bool):
         array.kind = kind
         array.contents = array.contents if kind == "int" else None
-    array.library, array.traced = op.library, op.traces
-    array.suspect = op.suspect or next((each.suspect for each in op.operands if each.suspect), None)
-    source = next((each for each in op.operands if each.axes == array.axes and each.axes), None)
-    array.origin = source.origin if source and not op.remark else Note(op.m.site(op.node), op.remark)
-    if array.is_blank:
-        array.reason = array.reason or next((each.reason for each in op.operands if each.is_blank), None)
-    else:
+    array.suspect, source = op.suspect, None
+    for operand in reversed(op.operands):
+        if operand.reason is FAILED and operand.is_blank:  # one fault gives one finding
+            return Unknown(FAILED)
+        if operand is result:
+            array.alias_of = result
+        if operand.axes and operand.axes == array.axes:
+            source = operand
+        array.suspect = array.suspect or operand.suspect
+        array.reason = array.reason or operand.reason
+    if not array.is_blank:
+        array.origin = source.origin if source and not op.remark else Note(op.m.site(op.node), op.remark)
         op.checked = True
     return array
 

@@ -35,7 +35,7 @@ def kind_of(dtype: Value) -> DType | None:
         for kind, pattern in _BY_NAME:
             if re.fullmatch(pattern, name):
                 return kind
-        if name in ("object", "object_", "O") or re.match(r"[\d(]|.*,", name):
+        if name in ("object", "object_", "O", "c") or re.match(r"[\d(]|.*,", name):
             raise Unsure
         return None
     if isinstance(dtype, (Dtype, tuple)) or hasattr(dtype, "slots"):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import cache
 from typing import NoReturn
 
 from shapelint.dims import Facts, Kind, conflict, maximum, minimum
@@ -24,6 +25,25 @@ _ARRAYS_OF = {"scipy": "numpy", "einops": None, "array": None}
 _ARRAYS_OF |= dict.fromkeys(("equinox", "flax", "optax", "chex"), "jax")
 
 
+@cache
+def _package_arrays(name: str) -> str | None:
+    package = name.partition(".")[0]
+    return _ARRAYS_OF.get(package, package or None)
+
+
+def _operand_arrays(args: Iterable[Value]) -> str | None:
+    """Any other library's arrays win over NumPy's, and so may those of a library that we do not know."""
+    library, unsure = None, False
+    for value in args:
+        if isinstance(value, (Array, Unknown)) and value.traced:
+            return "jax"
+        if isinstance(value, Array):
+            if value.library not in ("numpy", None):
+                return value.library
+            library, unsure = library or value.library, unsure or value.library is None
+    return None if unsure else library
+
+
 class Failed(Exception):
     """The operation cannot work, and that has been reported."""
 
@@ -35,6 +55,7 @@ class Op:
         self.name = call.name
         self.args = tuple(call.args)
         self.kwargs = call.kwargs
+        self.library = _package_arrays(call.name) or _operand_arrays(call.args)  # whose arrays the call returns
         self.started = now()
         self.operands: list[Array] = []
         self.arguments: dict[str, object] = {}  # by the model's parameter names, converted
@@ -42,6 +63,7 @@ class Op:
         self.remark = ""  # what a report says of the result's origin
         self.suspect: Site | None = None
         self.checked = False
+        self.keeps_operand = False  # JAX may return the operand itself, which is then no more traced than it was
         self.delegates = False  # the result is the program's own, to be passed on untouched
 
     @property
@@ -50,36 +72,19 @@ class Op:
         return self.name.rpartition(".")[2].strip("_")
 
     @property
-    def library(self) -> str | None:
-        """Whose arrays the call returns: those of its package, or for a method, those of its operands."""
-        package = self.name.partition(".")[0]
-        own = _ARRAYS_OF.get(package, package or None)
-        if own:
-            return own
-        libraries = {"jax" if array.traced else array.library for array in self._arrays}
-        if others := libraries - {"numpy", None}:
-            return others.pop() if len(others) == 1 else None
-        # An array of unknown library may be another's; a literal is not.
-        unsure = any(isinstance(value, Array) and value.library is None for value in self.args)
-        return "numpy" if "numpy" in libraries and not unsure else None
-
-    @property
     def is_jax(self) -> bool:
         return self.library == "jax"
 
     @property
-    def _arrays(self) -> list[Array]:
-        values = (*self.args, *self.kwargs.values())
-        raw = (value.as_array if isinstance(value, Unknown) and value.traced else value for value in values)
-        return [*self.operands, *(value for value in raw if isinstance(value, Array))]
-
-    @property
     def traces(self) -> bool:
         """Whether the result is traced."""
-        library = self.library
-        if library == "jax" and self.m.context.get(STAGED):
+        if self.library == "jax" and self.m.context.get(STAGED) and not self.keeps_operand:
             return True
-        return library in ("jax", None) and any(array.traced for array in self._arrays)
+        if self.library in ("jax", None):
+            for value in (*self.operands, *self.args, *self.kwargs.values()):
+                if isinstance(value, (Array, Unknown)) and value.traced:
+                    return True
+        return False
 
     # Reporting
 
@@ -133,6 +138,8 @@ class Op:
             return None
         m = self.m
         x, y = m.facts.simplify(a.size), m.facts.simplify(b.size)
+        if 0 in (x, y) and not (isinstance(x, int) and isinstance(y, int)):
+            return None  # a symbolic axis is only presumed not to be empty
         witness = conflict(m.facts, x, y, broadcast=broadcast, free=not m.guard.murky)
         if witness is None or not broadcast or (self.holds(a, "ne", 1) and self.holds(b, "ne", 1)):
             return witness

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from shapelint.dims import divide_shape_sizes
-from shapelint.interpreter.attributes import forget_shape
 from shapelint.interpreter.staging import is_exported
 from shapelint.interpreter.values import Derived, shape_value
 
@@ -130,7 +129,7 @@ def ravel(op: Op, a: Array, order: Value = "C") -> Array:
 @model(methods("resize"))
 def resize_in_place(op: Op, a: Value, *_: Value, **__: Value) -> None:
     if isinstance(a, Array):
-        forget_shape(a)
+        a.forget_shape()
 
 
 @model(shared("squeeze"), methods("squeeze"))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from shapelint.interpreter import calls, instances, modules, standard
+from shapelint.interpreter import calls, instances, modules, standard, subscripts
 from shapelint.interpreter.contract import Unit
 from shapelint.interpreter.escapes import escape, update
 from shapelint.interpreter.heap import UNBOUND
@@ -68,11 +68,17 @@ def _library_member(m: Machine, name: str, receiver: Value, node: ir.Node) -> Va
 def _of_unknown(m: Machine, value: Unknown, name: str, node: ir.Node) -> Value:
     if name in _MUTATORS:
         value.forget()
-    elif m.library.implies_array(name, m.frame.unit.tree.imports) or (
-        value.traced and m.library.lookup(f"array.{name}") is not UNBOUND
-    ):
+    elif _is_array_member(m, value, name):
         return get(m, m.settle(value.as_array), name, node)
     return Unknown(value.reason)
+
+
+def _is_array_member(m: Machine, value: Unknown, name: str) -> bool:
+    if m.library.implies_array(name, m.frame.unit.tree.imports):
+        return True
+    # A traced value is an array or a pytree, whose static field may share a name with an array's attribute.
+    member = m.library.lookup(f"array.{name}") if value.traced else None
+    return isinstance(member, Native) and (not member.is_property or value.seen_as_array is not None)
 
 
 def find(m: Machine, classes: Sequence[Class], name: str) -> Value:
@@ -167,18 +173,11 @@ def put(m: Machine, target: Value, name: str, value: Value, node: ir.Node) -> No
         m.heap.write(target, name, value)
     elif isinstance(target, Unit):
         m.heap.write(modules.lazy_scope(m, target), name, value)
-    elif name in ("shape", "dtype") and isinstance(target, (Array, Unknown)):
-        forget_shape(target)
+    elif name in ("real", "imag") and isinstance(target, Array):
+        subscripts.put(m, target, Ellipsis, value, node)
+    elif name in ("shape", "dtype") and isinstance(target, Array):
+        target.forget_shape()
+    elif name in ("shape", "dtype") and isinstance(target, Unknown):
+        target.forget()
     else:
         escape(m, [value])
-
-
-def forget_shape(target: Array | Unknown) -> None:
-    """An array is reshaped in place, which every name for it sees."""
-    if isinstance(target, Unknown):
-        target.forget()
-        return
-    target.forget_contents()
-    if target.alias_of is not None:
-        forget_shape(target.alias_of)
-    target.axes, target.reason = Array.of_unknown_shape().axes, "reshaped in place"

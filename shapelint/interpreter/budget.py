@@ -7,24 +7,19 @@ on patience: a call that is given no shapes is followed only if one was seen a s
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import NamedTuple
 
-from shapelint.interpreter.machine import Machine
+from shapelint.interpreter.machine import Budget, Machine
 from shapelint.interpreter.objects import External, Function, Instance
 from shapelint.interpreter.values import Array, Dict, List, Many, Scalar, Test, Unknown, Value
 from shapelint.syntax import ir
 
+TOP_LEVEL = Budget(steps=200_000, patience=1_500, largest=10_000)
+# One with no parameters: a `main` or a test, where all is concrete.
+SCRIPT_FUNCTION = Budget(steps=20_000, patience=500, largest=2_000)
+FUNCTION = Budget(steps=1_500, patience=50, largest=100)
+GLOBAL = Budget(steps=2_000, patience=100, largest=200)
 
-class Budget(NamedTuple):
-    steps: int
-    patience: int
-
-
-TOP_LEVEL = Budget(200_000, 5_000)
-SCRIPT_FUNCTION = Budget(30_000, 1_000)  # one with no parameters: a `main` or a test, where all is concrete
-FUNCTION = Budget(1_500, 120)
-GLOBAL = Budget(2_000, 300)
-
+MAX_DOUBTFUL_DEPTH = 3  # nothing is reported on a doubtful path, so only a call's result is at stake
 MAX_DEPTH = 24
 MAX_RECURSION = 6
 _MAX_SEARCHED = 40
@@ -34,11 +29,12 @@ def obstacle(m: Machine, function: Function, arguments: Iterable[Value]) -> str 
     """Why a call is not followed, if it is not."""
     if not m.frames:
         return None
-    if m.steps < 0 or len(m.frames) > MAX_DEPTH:
+    if m.steps < 0 or len(m.frames) > (MAX_DOUBTFUL_DEPTH if m.guard.doubtful else MAX_DEPTH):
         return "the analysis budget is spent"
     if len(m.frames) == 1:
         m.progress = m.steps  # each of an entry point's own calls gets a fair try
-    if m.progress - m.steps + _size(function.node) > m.patience and not _hold_shapes(arguments):
+    impatient = m.progress - m.steps > m.budget.patience or _size(function.node) > m.budget.largest
+    if impatient and not _hold_shapes(arguments):
         return "a call that is far from any known shape"
     active = [frame.returns for frame in m.frames if frame.function and frame.function.node is function.node]
     # Recursion is followed only while every test on the way is decided, so that it is seen to end.

@@ -30,7 +30,8 @@ def call(m: Machine, function: Value, args: Args, kwargs: Kwargs, node: ir.Node)
         return _call_native(m, function, "", args, kwargs, node)
     if isinstance(function, Class):
         return instances.construct(m, function, args, kwargs, node)
-    if isinstance(function, Instance) and (method := attributes.special(m, function, "__call__", node)):
+    method = attributes.special(m, function, "__call__", node) if isinstance(function, Instance) else None
+    if method and not isinstance(method, Instance):
         return call(m, method, args, kwargs, node)
     reason = function.reason if isinstance(function, Unknown) else "a call that is not followed"
     return call_unknown(m, reason, (function, *args), kwargs, node)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from contextlib import suppress
 
-from shapelint.interpreter import calls, exceptions, expressions, instances, statements
+from shapelint.interpreter import budget, calls, exceptions, expressions, instances, statements
 from shapelint.interpreter.heap import UNBOUND
 from shapelint.interpreter.machine import Machine
 from shapelint.interpreter.objects import Class, External, Field, Function, Scope
@@ -39,11 +39,14 @@ def _record(m: Machine, defined: Function | Class, decorated: Value) -> None:
 
 
 def _decorate(m: Machine, value: Value, decorators: list[ir.Expr]) -> Value:
-    for decorator in reversed(decorators):
-        try:
+    outer, m.budget = m.budget, budget.GLOBAL  # an elaborate decorator is not worth a script's patience
+    try:
+        for decorator in reversed(decorators):
             value = calls.call(m, expressions.evaluate(m, decorator), (value,), {}, decorator)
-        except PathEnded:
-            return Unknown("a decorator that fails")
+    except PathEnded:
+        return Unknown("a decorator that fails")
+    finally:
+        m.budget = outer
     return value
 
 

@@ -20,7 +20,7 @@ from shapelint.interpreter import (
     statements,
 )
 from shapelint.interpreter.contract import Site
-from shapelint.interpreter.machine import Frame, Guard, Machine
+from shapelint.interpreter.machine import Budget, Frame, Guard, Machine
 from shapelint.interpreter.objects import Class, Descriptor, Function, Instance, Native, Scope
 from shapelint.interpreter.paths import PathEnded
 from shapelint.interpreter.patterns import Sizes
@@ -53,13 +53,13 @@ class Explorer:
                     self._explore(*m.top_level_definitions[statement], None, Facts())
 
     @contextmanager
-    def _isolated(self, name: str, scope: Scope, allowed: budget.Budget, facts: Facts | None = None) -> Iterator[None]:
+    def _isolated(self, name: str, scope: Scope, allowed: Budget, facts: Facts | None = None) -> Iterator[None]:
         """Run a block on a path of its own. Whatever goes wrong in it costs only that block."""
         m = self.m
         mark, saved = m.heap.mark(), (m.frame, m.frames, m.defined)
         m.frame, m.frames, m.defined = Frame(scope), [], []
         m.facts, m.guard = facts or Facts(), Guard()
-        m.allow(*allowed)
+        m.allow(allowed)
         try:
             yield
         except PathEnded:
@@ -196,8 +196,7 @@ def _through_wrappers(decorated: Value, function: Function) -> Value:
     inner = decorated
     while isinstance(inner, Native) and inner.keeps_signature:
         inner = inner.wraps
-    has_spread = any(parameter.kind in ("*", "**") for parameter in function.node.parameters)
-    return decorated if inner is function and not has_spread else function
+    return decorated if inner is function else function
 
 
 def _weather_scope(m: Machine, scope: Scope) -> None:

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from shapelint.interpreter.contract import Site
-from shapelint.interpreter.heap import UNBOUND
 from shapelint.interpreter.machine import Machine
 from shapelint.interpreter.objects import Function, Instance, Native, Partial, Scope
 from shapelint.interpreter.values import Array, Container, Dict, Entries, List, Many, Spread, Unknown, Value
@@ -69,29 +68,40 @@ def _release_closure(m: Machine, function: Function) -> list[Value]:
 
 
 def forget(m: Machine, container: Container) -> None:
-    """Forget what a container holds, and so what each of those holds that it is a summary of."""
-    stack, seen = [container], set()
-    while stack:
-        each = stack.pop()
-        if each in seen:
-            continue
-        seen.add(each)
-        stack += each.sources
-        if isinstance(each, List):
-            if each.kind != "tuple":
-                m.heap.write(each, "items", Many(Unknown(ESCAPED)))
-        elif isinstance(each, Dict):
-            m.heap.write(each, "entries", Entries({}, open=True))
-        elif isinstance(each, Instance) and not each.cls.frozen:
-            each.symbolic = True
-            for name in list(each.slots):
-                m.heap.write(each, name, Unknown(ESCAPED))
+    """Forget what a container holds, and what any other does that may be the same object."""
+    sources = _reachable([container], lambda each: each.sources)
+    for each in _reachable(sources, lambda each: each.summaries):
+        _clear(m, each)
 
 
-def update(m: Machine, container: Container, key: str, value: Value = UNBOUND) -> None:
+def update(m: Machine, container: Container, key: str, value: Value) -> None:
     """Write to a container. If it is a summary we cannot tell which object changed."""
     if container.sources:
         forget(m, container)
-        container.sources = (container,)
-    else:
-        m.heap.write(container, key, value)
+        return
+    m.heap.write(container, key, value)
+    if container.summaries:
+        for summary in _reachable(container.summaries, lambda each: each.summaries):
+            _clear(m, summary)
+
+
+def _reachable(start: list[Container], links: Callable[[Container], Iterable[Container]]) -> list[Container]:
+    found, seen = list(start), set(start)
+    for container in found:
+        for linked in links(container):
+            if linked not in seen:
+                seen.add(linked)
+                found.append(linked)
+    return found
+
+
+def _clear(m: Machine, container: Container) -> None:
+    if isinstance(container, List):
+        if container.kind != "tuple":
+            m.heap.write(container, "items", Many(Unknown(ESCAPED)))
+    elif isinstance(container, Dict):
+        m.heap.write(container, "entries", Entries({}, open=True))
+    elif isinstance(container, Instance) and not container.cls.frozen:
+        container.symbolic = True
+        for name in list(container.slots):
+            m.heap.write(container, name, Unknown(ESCAPED))

@@ -69,6 +69,7 @@ def _attempt(
                 statements.run(m, body)
         finally:
             written.update(m.heap.changes(mark))
+        paths.enter(m, (), free=not expected)  # what follows may count on the handlers to deal with bad input
         statements.run(m, otherwise)
 
     def fail(handler: ir.Handler) -> None:

@@ -19,9 +19,11 @@ from shapelint.interpreter import (
     subscripts,
 )
 from shapelint.interpreter.escapes import escape
+from shapelint.interpreter.joins import summarise
 from shapelint.interpreter.machine import Machine
 from shapelint.interpreter.objects import Function
 from shapelint.interpreter.values import (
+    MAX_ITEMS,
     MORE_KEYWORDS,
     Array,
     Dict,
@@ -76,10 +78,10 @@ def _spread(m: Machine, nodes: Sequence[ir.Expr]) -> list[Value]:
             continue
         iterable = evaluate(m, node.value)
         items = sequences.items_of(m, iterable, node)
-        if isinstance(items, tuple):
+        if isinstance(items, tuple) and len(items) <= MAX_ITEMS:
             values += items
         else:
-            values.append(Spread(iterable if isinstance(iterable, OpenShape) else List(items, "tuple")))
+            values.append(Spread(iterable if isinstance(iterable, OpenShape) else List(summarise(items), "tuple")))
     return values
 
 
@@ -141,7 +143,7 @@ def _display(m: Machine, node: ir.Display) -> Value:
     values = _spread(m, node.items)
     spreads = [value.value for value in values if isinstance(value, Spread)]
     if not spreads:
-        return tuple(values) if node.kind == "tuple" else List(tuple(values), node.kind)
+        return sequences.as_tuple(values) if node.kind == "tuple" else List(tuple(values), node.kind)
     parts = [value.value if isinstance(value, Spread) else (value,) for value in values]
     if node.kind == "tuple" and any(isinstance(spread, OpenShape) for spread in spreads):
         return sequences.chain_shapes(parts)

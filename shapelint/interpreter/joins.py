@@ -85,6 +85,8 @@ def _join_structures(a: Value, b: Value, depth: int) -> Value:
     else:
         return None
     summary.sources = (a, b)
+    a.summaries.append(summary)
+    b.summaries.append(summary)
     return summary
 
 
@@ -94,7 +96,7 @@ def _join_arrays(a: Value, b: Value) -> Value:
         array, other = (a, b) if isinstance(a, Array) else (b, a)
         if isinstance(array, Array) and not array.axes and _scalar_kind(other) in ("int", "float", "number"):
             return Array((), library=array.library)
-        return Unknown(DIFFERS)
+        return Unknown(DIFFERS, traced=all(getattr(each, "traced", False) for each in (a, b)))
     axes = join_axes(a.axes, b.axes)
     same = (a.kind, a.library, a.traced) == (b.kind, b.library, b.traced) and a.optional >= b.optional
     if axes is a.axes and same and a.contents in (None, b.contents) and a.padding in (None, b.padding):

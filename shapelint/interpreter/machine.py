@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from shapelint.interpreter.paths import Junction
 
 
+_ABOUT_RANK = ("rank-mismatch", "invalid-index", "invalid-axis")
 _COMPARISONS: dict[str, Callable[[int, int], bool]] = {"eq": eq, "ne": ne, "lt": lt, "le": le, "gt": gt, "ge": ge}
 
 
@@ -44,6 +45,12 @@ class Guard(NamedTuple):
     depth: int = 0  # how many
     doubtful: bool = False  # one may be tied to something that we lost track of, so the path may never be taken
     murky: bool = False  # one may constrain sizes in a way that the facts do not hold
+
+
+class Budget(NamedTuple):
+    steps: int
+    patience: int  # how many steps after a shape was last seen a call that is given none is still followed
+    largest: int  # and how many nodes its function may have
 
 
 class Frame:
@@ -104,7 +111,7 @@ class Machine:
         self.frame = Frame(Scope("module", unit, unit.tree.names))
         self.frames = [self.frame]
         self.steps = 0  # what is left of the entry point's budget
-        self.patience = 0
+        self.budget = Budget(0, 0, 0)
         self.progress = 0  # what was left when a shape was last seen
         self.unrolling = 0
         self.muted = 0
@@ -124,13 +131,14 @@ class Machine:
         # What has been found.
         self.problems: list[tuple[Problem, int]] = []  # each with the depth of its guard
         self.excused: set[Site] = set()  # failures that the code expects, and warnings that an error took in
+        self.explained: dict[Site, Site] = {}  # each of those warnings, with its error
         self.bindings: dict[int, tuple[str, list[Value]]] = {}
         self.operations: dict[int, bool] = {}
         self.unmodelled: dict[int, str] = {}
 
-    def allow(self, steps: int, patience: int) -> None:
-        self.steps = self.progress = steps
-        self.patience = patience
+    def allow(self, budget: Budget) -> None:
+        self.budget = budget
+        self.steps = self.progress = budget.steps
 
     def site(self, node: ir.Node) -> Site:
         return Site(self.frame.unit, node.id)
@@ -152,10 +160,12 @@ class Machine:
             self.excused.add(site)
         if self.muted or self.expecting_failure or self.guard.doubtful:
             return
+        if rule in _ABOUT_RANK and operands and not operands[0].axes and operands[0].kind in (None, "other"):
+            return  # what we take for a scalar may be a string, an object, or an array annotated as `float`
         notes: list[Note] = []
         for array in operands:
             if array.suspect:
-                if severity == "warning":
+                if severity == "warning" or self.explained.setdefault(array.suspect, site) != site:
                     return
                 self.excused.add(array.suspect)
                 notes.append(Note(array.suspect, "this broadcasts, probably by accident"))
@@ -166,6 +176,8 @@ class Machine:
         problem = Problem(rule, severity, message, site, label, help, counterexample or None, calls=calls)
         problem.notes = list(dict.fromkeys(notes))
         self.problems.append((problem, self.guard.depth))
+        if severity == "error" and len(self.frames) > 1:  # the rest of the callee would fail for the same cause
+            self.guard = self.guard._replace(doubtful=True)
 
     def count_operation(self, node: ir.Node, checked: bool) -> None:
         if checked:

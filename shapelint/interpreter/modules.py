@@ -33,7 +33,7 @@ _PATH_STATE = [
     "expecting_failure",
     "unrolling",
     "steps",
-    "patience",
+    "budget",
     "progress",
 ]
 MAX_NESTED_GLOBALS = 40
@@ -110,7 +110,7 @@ def _apart(m: Machine, scope: Scope) -> Iterator[None]:
     saved = {name: getattr(m, name) for name in _PATH_STATE}
     m.heap, m.facts, m.guard, m.frame = Heap(), Facts(), Guard(), Frame(scope)
     m.frames, m.context, m.defined, m.expecting_failure, m.unrolling = [m.frame], {}, [], 0, 0
-    m.allow(*budget.GLOBAL)
+    m.allow(budget.GLOBAL)
     try:
         with m.silence(), long_ago():
             yield
@@ -136,7 +136,7 @@ def _definition(m: Machine, scope: Scope, name: str) -> ir.Stmt | None:
     found = _definitions(m, scope.unit).get(name, [])
     if len(found) == 1 == scope.names.bound.get(name):
         return found[0]
-    if len(found) != scope.names.bound.get(name):
+    if not found or len(found) != scope.names.bound.get(name):
         return None
     if all(isinstance(statement, ir.FunctionDef) for statement in found):
         return found[-1] if all(map(_is_overload, found[:-1])) else None

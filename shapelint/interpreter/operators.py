@@ -35,13 +35,14 @@ def binary(m: Machine, name: str, left: Value, right: Value, node: ir.Node) -> V
     """An operator by the stem of its special method: "add", "matmul", "lt"."""
     if isinstance(left, Instance) or isinstance(right, Instance):
         return _overloaded(m, name, left, right, node)
-    left, right = _traced_as_array(left, right), _traced_as_array(right, left)
+    left, right = _as_operand(m, name, left, right), _as_operand(m, name, right, left)
     if isinstance(left, Array) or isinstance(right, Array):
         return _on_arrays(m, name, left, right, node)
     if name in _MIRRORED:
         return conditions.compare(m, left, name, right, node)
     if _is_number(left) and _is_number(right):
-        return _on_numbers(m, name, left, right)
+        under_export = staging.symbolic_arithmetic(m, name, left, right, node)
+        return _on_numbers(m, name, left, right) if under_export is None else under_export
     if name == "or" and (union := hints.union_of((left, right))):
         return union
     if isinstance(left, Unknown) or isinstance(right, Unknown):
@@ -53,22 +54,27 @@ def _is_number(value: Value) -> bool:
     return isinstance(value, _NUMBERS) or (isinstance(value, Scalar) and value.kind != "str")
 
 
-def _traced_as_array(value: Value, other: Value) -> Value:
-    """A traced pytree that takes part in arithmetic is a single array."""
-    if isinstance(value, Unknown) and value.traced and (_is_number(other) or isinstance(other, Array)):
+def _as_operand(m: Machine, name: str, value: Value, other: Value) -> Value:
+    """An unknown operand, as an array if it must be one or must act like one."""
+    if not isinstance(value, Unknown):
+        return value
+    if value.traced and (_is_number(other) or isinstance(other, Array)):
+        return value.as_array
+    if isinstance(other, Array) and other.traced and name not in ("eq", "ne"):
+        return value.as_array
+    acts_alike = isinstance(other, Array) and not other.is_blank and other.axes
+    if acts_alike and m.library.implies_array(f"__{name}__", m.frame.unit.tree.imports):
         return value.as_array
     return value
 
 
 def _on_arrays(m: Machine, name: str, left: Value, right: Value, node: ir.Node) -> Value:
-    if isinstance(left, _ARRAY_LIKE) and isinstance(right, _ARRAY_LIKE):
-        owner = left if isinstance(left, Array) else right
-        assert isinstance(owner, Array)
-        return calls.call_model(m, attributes.member_name(m, owner, f"__{name}__"), (left, right), node)
+    array, other = (left, right) if isinstance(left, Array) else (right, left)
+    if isinstance(array, Array) and isinstance(other, _ARRAY_LIKE):
+        return calls.call_model(m, attributes.member_name(m, array, f"__{name}__"), (left, right), node)
     # The other operand may overload the operator, as sparse matrices and data frames do.
     m.count_operation(node, checked=False)
-    unknown = left if isinstance(right, Array) else right
-    return Unknown(unknown.reason if isinstance(unknown, Unknown) else "an operand that is not an array")
+    return Unknown(other.reason if isinstance(other, Unknown) else "an operand that is not an array")
 
 
 def _overloaded(m: Machine, name: str, left: Value, right: Value, node: ir.Node) -> Value:
@@ -123,7 +129,7 @@ def _on_unknown(name: str, left: Value, right: Value) -> Value:
         a, b = (as_dim(side) or unknown.as_integer for side in (left, right))
         if name in _ON_SIZES:
             return Derived(unknown.reason, combine(getattr(operator, name), a, b))
-    return Unknown(unknown.reason)
+    return Unknown(unknown.reason, traced=unknown.traced and isinstance(other, Unknown) and other.traced)
 
 
 def _on_containers(m: Machine, name: str, left: Value, right: Value, node: ir.Node) -> Value:
@@ -176,7 +182,7 @@ def in_place(m: Machine, name: str, left: Value, right: Value, node: ir.Node) ->
 
 def unary(m: Machine, name: str, operand: Value, node: ir.Node) -> Value:
     """`-x`, `+x` or `~x`."""
-    operand = _traced_as_array(operand, 0)
+    operand = _as_operand(m, name, operand, 0)
     if isinstance(operand, Array):
         return calls.call_member(m, operand, f"__{name}__", (), node)
     if isinstance(operand, Instance) and (method := attributes.special(m, operand, f"__{name}__", node)):

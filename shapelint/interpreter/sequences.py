@@ -30,6 +30,7 @@ from shapelint.interpreter.values import (
 )
 from shapelint.syntax import ir
 
+MAX_NESTED_ITEMS = 10_000
 MAX_LISTED = 32  # a longer range or array is iterated in summary
 
 
@@ -43,6 +44,17 @@ class ShapeTuple(tuple[Value, ...]):
         shape = cls(sizes)
         shape.array = array
         return shape
+
+
+def as_tuple(values: Sequence[Value]) -> Value:
+    """A tuple, unless it nests too much to walk, as `t = (t, t)` soon does."""
+    nested, count = [values], 0
+    for inner in nested:
+        count += len(inner)
+        nested += [value for value in inner if isinstance(value, tuple)]
+        if count > MAX_NESTED_ITEMS and inner is not values:
+            return Unknown("a very large tuple")
+    return tuple(values)
 
 
 def known_items(value: Value) -> tuple[Value, ...] | None:
@@ -150,6 +162,8 @@ def unpack(m: Machine, value: Value, count: int, star: int | None, node: ir.Node
             rest = _slice_shape(value.axes, star, -after or None)
             ends = [_axis_of(m, value.axes, index) for index in (*range(star), *range(-after, 0))]
             return [*ends[:star], rest, *ends[star:]]
+    if isinstance(value, Unknown) and value.traced and star is None:
+        return [Unknown(value.reason, traced=True) for _ in range(count)]
     items = items_of(m, value, node)
     length = count_of(items)
     if m.holds(length, "eq" if star is None else "ge", fixed) is False:
@@ -209,6 +223,8 @@ def _axis_of(m: Machine, axes: Axes, at: int) -> Value:
 
 def _slice(m: Machine, sequence: Value, key: Slice, node: ir.Node) -> Value:
     parts = [as_dim(part) for part in (key.start, key.stop, key.step)]
+    for bound in (key.start, key.stop, key.step):
+        staging.require_concrete(m, bound, "slicing a Python sequence", node)
     start, stop, step = (part.size if part and isinstance(part.size, int) else None for part in parts)
     given = sum(part is not None for part in (key.start, key.stop, key.step))
     known = given == sum(part is not None for part in (start, stop, step)) and step != 0

@@ -76,7 +76,7 @@ def symbolic_value(
     if isinstance(declared, ArrayType):
         array = Unknown(PARAMETER, name).as_array
         if declared.axes is not None:
-            array.axes = patterns.instantiate(declared.axes, sizes, variables or {}, kind)
+            array = Array(patterns.instantiate(declared.axes, sizes, variables or {}, kind), reason=PARAMETER)
         array.kind, array.library, array.optional = declared.kind, declared.library, optional or nullable
         return array
     if optional or nullable:
@@ -123,7 +123,15 @@ def check_return(m: Machine, value: Value, node: ir.Node) -> Value:
 
 def fill_result(m: Machine, frame: Frame, result: Value) -> Value:
     declared = frame.declared_return
-    return result if declared is None else _filled(m, declared, result, frame.sizes, _unchanged(frame))
+    if declared is None:
+        return result
+    filled = _filled(m, declared, result, frame.sizes, _unchanged(frame))
+    if frame.function and frame.function.node.returns:
+        before = result if isinstance(result, tuple) else ()
+        for value in filled if isinstance(filled, tuple) else (filled,):
+            if value is not result and not any(value is each for each in before):
+                declare_origin(value, Site(frame.unit, frame.function.node.returns.id))
+    return filled
 
 
 def check_variable(m: Machine, annotation: ir.Expr, value: Value, node: ir.Node) -> Value:
@@ -213,10 +221,17 @@ def report_failed_check(m: Machine, test: ir.Expr) -> None:
     """Report an assertion, or a test that guards a `raise`, if it is about shapes and surely fails."""
     with m.silence():
         owners = [expressions.evaluate(m, owner) for owner in _shape_owners(test)]
-    arrays = [owner for owner in owners if isinstance(owner, Array) and not owner.is_blank]
-    if arrays:
+    arrays = [owner for owner in owners if isinstance(owner, Array) and owner.has_rank]
+    if arrays and len(arrays) == len(owners) and not _tests_emptiness(test):
         shapes = " and ".join(dict.fromkeys(map(str, arrays)))
         m.report("annotation-mismatch", f"this check fails for shape {shapes}", test, operands=arrays)
+
+
+def _tests_emptiness(test: ir.Expr) -> bool:
+    """A symbolic axis is taken not to be empty, which is no ground for saying that it cannot be."""
+    sides = [side for _, side in test.comparisons] if isinstance(test, ir.Compare) else []
+    sizes = [size for side in sides for size in (side.items if isinstance(side, ir.Display) else [side])]
+    return any(isinstance(size, ir.Constant) and size.value == 0 for size in sizes)
 
 
 def _shape_owners(node: object) -> Iterator[ir.Expr]:

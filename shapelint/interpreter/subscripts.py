@@ -13,7 +13,7 @@ from shapelint.syntax import ir
 
 def get(m: Machine, value: Value, key: Value, node: ir.Node) -> Value:
     if isinstance(value, Unknown):
-        if value.traced and _is_array_index(key):
+        if (value.traced and _is_array_index(key)) or _is_traced_index(key):
             return sequences.get_item(m, value.as_array, key, node)
         return Unknown(value.reason, traced=value.traced)
     if isinstance(value, Array):
@@ -36,6 +36,14 @@ def _is_array_index(key: Value) -> bool:
     if isinstance(key, tuple):
         return any(part is Ellipsis or isinstance(part, (Slice, Array)) for part in key)
     return isinstance(key, Array) and (key.kind == "bool" or key.traced)
+
+
+def _is_traced_index(key: Value) -> bool:
+    """Whether it is a traced mask or has a traced bound, which nothing takes."""
+    if isinstance(key, (tuple, Slice)):
+        parts = key if isinstance(key, tuple) else (key.start, key.stop, key.step)
+        return any(_is_traced_index(p) or (isinstance(key, Slice) and getattr(p, "traced", False)) for p in parts)
+    return isinstance(key, Array) and key.traced and key.kind == "bool"
 
 
 def put(m: Machine, target: Value, key: Value, value: Value, node: ir.Node) -> None:

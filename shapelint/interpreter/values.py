@@ -125,6 +125,7 @@ class Array:
         "alias_of",
         "axes",
         "contents",
+        "is_blank",
         "kind",
         "library",
         "optional",
@@ -145,6 +146,7 @@ class Array:
         reason: str | None = None,
     ) -> None:
         self.axes = axes
+        self.is_blank = len(axes) == 1 and isinstance(axes[0], Variadic) and not axes[0].name  # nothing is known
         self.kind = kind
         self.library = library
         self.traced = traced
@@ -165,11 +167,6 @@ class Array:
         return variadic_at(self.axes) is None
 
     @property
-    def is_blank(self) -> bool:
-        """Whether nothing at all is known of the shape."""
-        return len(self.axes) == 1 and isinstance(self.axes[0], Variadic) and not self.axes[0].name
-
-    @property
     def shape(self) -> Shape:
         """The axes of an array of known rank. Raises Unsure for any other."""
         if variadic_at(self.axes) is not None:
@@ -185,6 +182,13 @@ class Array:
         twin.reason, twin.optional, twin.origin = self.reason, self.optional, self.origin
         twin.suspect, twin.padding = self.suspect, self.padding
         return twin
+
+    def forget_shape(self) -> None:
+        """It is reshaped in place, which every name for it sees."""
+        self.forget_contents()
+        self.axes, self.is_blank, self.reason = (Variadic(),), True, "reshaped in place"
+        if self.alias_of:
+            self.alias_of.forget_shape()
 
     def forget_contents(self) -> None:
         if self.contents:
@@ -257,11 +261,12 @@ MAX_ITEMS = 256  # a sequence that is built up past this length is summarised
 class Container(Store):
     """A mutable object. One with `sources` is a summary that stands for any of them, so a write to it is a maybe."""
 
-    __slots__ = ("sources",)
+    __slots__ = ("sources", "summaries")
 
     def __init__(self, slots: dict[str, Any]) -> None:
         super().__init__(slots)
         self.sources: tuple[Container, ...] = ()
+        self.summaries: list[Container] = []  # those that have this among their sources
 
 
 class List(Container):
@@ -297,6 +302,12 @@ class Dict(Container):
     @property
     def entries(self) -> Entries:
         return self.slots["entries"]  # type: ignore[no-any-return]
+
+
+class OrderedDict(Dict):
+    """JAX sorts the keys of a dict, but not of this."""
+
+    __slots__ = ()
 
 
 def as_dim(value: Value) -> Dim | None:

@@ -23,6 +23,7 @@ from shapelint.interpreter.values import (
     List,
     Many,
     OpenShape,
+    OrderedDict,
     Range,
     Slice,
     Test,
@@ -86,7 +87,7 @@ def collect(call: Invocation, iterable: Value = (), /) -> Value:
 @models("dict collections.OrderedDict")
 def dict_(call: Invocation, source: Value = (), /, **named: Value) -> Dict:
     entries = mappings.merged(entries_of(call, source), Dict(dict(named.items())))
-    return Dict(entries.known, entries.open)
+    return (Dict if call.name == "builtins.dict" else OrderedDict)(entries.known, entries.open)
 
 
 def entries_of(call: Invocation, source: Value) -> Entries:

@@ -2,38 +2,46 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from shapelint.interpreter import mappings, sequences
 from shapelint.interpreter.axes import Dim
 from shapelint.interpreter.escapes import escape, forget, update
 from shapelint.interpreter.joins import any_element, summarise
 from shapelint.interpreter.machine import Invocation, Machine
-from shapelint.interpreter.objects import External, Native, Partial
+from shapelint.interpreter.objects import Native, Partial
 from shapelint.interpreter.standard.iteration import entries_of, items
-from shapelint.interpreter.standard.registry import MODELS, models
+from shapelint.interpreter.standard.registry import as_native
 from shapelint.interpreter.values import Dict, List, Many, Scalar, Test, Unknown, Unsure, Value
+
+_METHODS: dict[str, Native] = {}
+
+
+def _method(names: str) -> Callable[[Callable[..., Value]], None]:
+    return lambda function: _METHODS.update(dict.fromkeys(names.split(), as_native(function)))
 
 
 def method(m: Machine, receiver: Value, name: str) -> Value:
     kind = receiver.kind if isinstance(receiver, List) else "dict" if isinstance(receiver, Dict) else "tuple"
-    model = f"builtins.{'str' if isinstance(receiver, str) else kind}.{name}"
-    if model not in MODELS:
+    model = f"{'str' if isinstance(receiver, str) else kind}.{name}"
+    if model not in _METHODS:
         escape(m, [receiver], containers=isinstance(receiver, (List, Dict)))
         return Unknown(f"the method {name} is not modelled")
     # `wraps` makes a call that the model cannot follow count as a change to the receiver.
-    return Partial(Native(MODELS[model].run, wraps=External(model)), (receiver,))
+    return Partial(Native(_METHODS[model].run, wraps=receiver), (receiver,))
 
 
-@models("builtins.list.append")
+@_method("list.append")
 def append(call: Invocation, target: List, element: Value, /) -> None:
     sequences.extend(call.m, target, (element,))
 
 
-@models("builtins.list.extend")
+@_method("list.extend")
 def extend(call: Invocation, target: List, iterable: Value, /) -> None:
     sequences.extend(call.m, target, items(call, iterable))
 
 
-@models("builtins.list.insert")
+@_method("list.insert")
 def insert(call: Invocation, target: List, index: Value, element: Value, /) -> None:
     held = target.items
     if isinstance(held, tuple) and isinstance(index, int):
@@ -42,7 +50,7 @@ def insert(call: Invocation, target: List, index: Value, element: Value, /) -> N
         update(call.m, target, "items", summarise(sequences.chain(held, (element,))))
 
 
-@models("builtins.list.pop")
+@_method("list.pop")
 def pop(call: Invocation, target: List, index: Value = -1, /) -> Value:
     held = target.items
     if isinstance(held, tuple) and isinstance(index, int) and -len(held) <= index < len(held):
@@ -54,44 +62,44 @@ def pop(call: Invocation, target: List, index: Value = -1, /) -> Value:
     return any_element(held)
 
 
-@models("builtins.list.reverse")
+@_method("list.reverse")
 def reverse(call: Invocation, target: List, /) -> None:
     if isinstance(target.items, tuple):
         update(call.m, target, "items", target.items[::-1])
 
 
-@models("builtins.list.copy")
+@_method("list.copy")
 def copy_list(call: Invocation, source: List, /) -> List:
     return List(source.items)
 
 
-@models("builtins.list.index builtins.tuple.index builtins.str.index")
+@_method("list.index tuple.index str.index")
 def index(call: Invocation, source: Value, element: Value, /) -> Value:
     held = items(call, source)
     known = isinstance(held, tuple) and mappings.is_key((*held, element)) and element in held
     return held.index(element) if known and isinstance(held, tuple) else Dim(None)
 
 
-@models("builtins.dict.get")
+@_method("dict.get")
 def get(call: Invocation, source: Dict, key: Value, default: Value = None, /) -> Value:
     return mappings.get(call.m, source, key, default)
 
 
-@models("builtins.dict.pop")
+@_method("dict.pop")
 def pop_entry(call: Invocation, source: Dict, key: Value, default: Value = None, /) -> Value:
     value = mappings.get(call.m, source, key, default)
     mappings.remove(call.m, source, key)
     return value
 
 
-@models("builtins.dict.setdefault")
+@_method("dict.setdefault")
 def setdefault(call: Invocation, target: Dict, key: Value, default: Value = None, /) -> Value:
     value = mappings.get(call.m, target, key, default)
     mappings.put(call.m, target, key, value)
     return value
 
 
-@models("builtins.dict.update")
+@_method("dict.update")
 def update_entries(call: Invocation, target: Dict, source: Value = (), /, **named: Value) -> None:
     added = entries_of(call, source)
     if added.open:
@@ -100,24 +108,24 @@ def update_entries(call: Invocation, target: Dict, source: Value = (), /, **name
         mappings.put(call.m, target, key, value)
 
 
-@models("builtins.dict.copy")
+@_method("dict.copy")
 def copy_dict(call: Invocation, source: Dict, /) -> Dict:
     return Dict(dict(source.entries.known), source.entries.open)
 
 
-@models("builtins.dict.keys")
+@_method("dict.keys")
 def keys(call: Invocation, source: Dict, /) -> List:
     return List(items(call, source), "view")
 
 
-@models("builtins.dict.values")
+@_method("dict.values")
 def values(call: Invocation, source: Dict, /) -> List:
     if source.entries.open:
         raise Unsure
     return List(tuple(source.entries.known.values()), "view")
 
 
-@models("builtins.dict.items")
+@_method("dict.items")
 def pairs(call: Invocation, source: Dict, /) -> List:
     if source.entries.open:
         raise Unsure
@@ -125,7 +133,7 @@ def pairs(call: Invocation, source: Dict, /) -> List:
 
 
 def _text_method(name: str) -> None:
-    @models(f"builtins.str.{name}")
+    @_method(f"str.{name}")
     def run(call: Invocation, text: str, /, *args: Value) -> Value:
         known = [sequences.known_items(arg) if isinstance(arg, List) else arg for arg in args]
         if not mappings.is_key(tuple(known)) or None in known or len(text) + len(str(known)) > 500 or ":" in text:

@@ -50,6 +50,8 @@ def bool_(call: Invocation, value: Value = False, /) -> Value:
 def rounded(call: Invocation, value: Value, /, ndigits: Value = None) -> Value:
     if isinstance(value, (Unknown, Array)) and call.name == "builtins.round":
         raise Unsure
+    if isinstance(value, staging.Scaled) and call.name == "builtins.round":
+        return value
     if ndigits is not None:
         return Scalar("number")
     if isinstance(_concrete(call, value), float):
@@ -81,6 +83,10 @@ def math_function(call: Invocation, *args: Value) -> Value:
 def abs_(call: Invocation, value: Value, /) -> Value:
     if isinstance(value, Array):
         return calls.call_member(call.m, value, "__abs__", (), call.node)
+    if isinstance(value, staging.Scaled):
+        return value
+    if isinstance(value, Unknown):
+        return Unknown(value.reason, traced=value.traced)
     if isinstance(_concrete(call, value), (int, float)):
         return abs(value)  # type: ignore[arg-type]
     if isinstance(value, Dim):
@@ -96,14 +102,16 @@ def extreme(call: Invocation, first: Value, /, *rest: Value, key: Value = None) 
     if isinstance(elements, Many) or key is not None or not elements:
         return any_element(elements)
     is_min = call.name.endswith("min")
-    best = elements[0]
+    best, relation = elements[0], "lt" if is_min else "gt"
     for other in elements[1:]:
         if isinstance(best, (int, float)) and isinstance(other, (int, float)):
             best = min(best, other) if is_min else max(best, other)
         elif isinstance(best, (int, Dim)) and isinstance(other, (int, Dim)):
-            operators.binary(call.m, "ge", best, other, call.node)  # which a symbolic size may not allow
+            operators.binary(call.m, relation, other, best, call.node)  # which a symbolic size may not allow
             best = call.m.simplify(combine(minimum if is_min else maximum, best, other)).value
         else:
+            if any(isinstance(side, Array) and side.traced for side in (best, other)):
+                conditions.truth(call.m, operators.binary(call.m, relation, other, best, call.node), call.node)
             best = join(best, other)
     return best
 

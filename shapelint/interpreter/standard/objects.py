@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from shapelint.interpreter import attributes, calls, conditions, hints, sequences
+from shapelint.interpreter import attributes, calls, conditions, hints, sequences, staging
 from shapelint.interpreter.axes import Dim
 from shapelint.interpreter.escapes import escape
 from shapelint.interpreter.machine import Invocation
@@ -58,6 +58,8 @@ def isinstance_(call: Invocation, value: Value, types: Value, /) -> conditions.T
     if isinstance(types, (tuple, hints.UnionType)):
         options = types if isinstance(types, tuple) else types.options
         return conditions.any_of(isinstance_(call, value, option) for option in options)
+    if isinstance(value, Dim) and staging.symbolic_size(call.m, value):  # under export it is no int
+        return False if types == External("builtins.int") else Test()
     kind = _kind(value)
     if isinstance(types, Class) and not types.opaque:
         if isinstance(value, Instance):
