@@ -33,6 +33,12 @@ def _require_scalar(op: Op, value: Value, what: str) -> None:
         tracing.fail(op, f"{what} of {op.function} must be a scalar, but has shape {array}", array, help=cure)
 
 
+def _check_unrolling(op: Op, unroll: Value, *counts: Value) -> None:
+    if unroll is True or (isinstance(unroll, int) and unroll > 1):
+        for count in counts:
+            op.require_concrete(count, "leave out unroll")
+
+
 class Scan:
     """One call of `scan`. Its body can be run on any carry."""
 
@@ -40,7 +46,8 @@ class Scan:
         self.op = op
         self.body = body
         op.parameter = "length"
-        op.require_static(length)
+        op.require_concrete(length, "leave it out and scan over jnp.arange(length), or make it static")
+        op.parameter = None
         size = None if length is None or isinstance(length, Unknown) else to_dim(op, length)
         self.steps = Batch(op, size, "length")
         self.item = self.steps.take(xs, 0, "xs")
@@ -68,7 +75,9 @@ def scan(
     unroll: Value = 1,
     **_: Value,
 ) -> Value:
-    return Scan(op, f, xs, length).run(init)
+    loop = Scan(op, f, xs, length)
+    _check_unrolling(op, unroll, loop.steps.size)
+    return loop.run(init)
 
 
 @model(in_lax("map"))
@@ -77,7 +86,7 @@ def map_(op: Op, f: Value, xs: Value, *, batch_size: Value = None) -> Value:
     steps = Batch(op)
     item = steps.take(xs, 0, "xs")
     if isinstance(batch_size, int) and is_exported(steps.size) and op.holds(steps.size, "ge", batch_size) is None:
-        op.require(steps.size, "ge", batch_size, tracing.RULE, "")
+        op.require(steps.size, "ge", batch_size, tracing.RULE, f"map has fewer than {batch_size} steps")
     return steps.stack(call_staged(op, f, item), traced=tracing.is_traced(op, xs))
 
 
@@ -107,6 +116,7 @@ def while_loop(op: Op, cond_fun: Value, body_fun: Value, init_val: Value) -> Val
 
 @model(in_lax("fori_loop"))
 def fori_loop(op: Op, lower: Value, upper: Value, body_fun: Value, init_val: Value, *, unroll: Value = None) -> Value:
+    _check_unrolling(op, unroll, lower, upper)
     return _carried(op, init_val, call_staged(op, body_fun, Array((), "int"), init_val))
 
 

@@ -1,4 +1,4 @@
-"""NumPy calls that cannot take what a transform hands them: a traced array, or a symbolic size."""
+"""Calls, mostly NumPy's, that cannot take what a transform hands them: a traced array, or a symbolic size."""
 
 from __future__ import annotations
 
@@ -6,8 +6,9 @@ from collections.abc import Iterator
 
 from shapelint.interpreter import sequences, staging
 from shapelint.interpreter.objects import External, Native
+from shapelint.interpreter.values import List, Slice
 
-from ..modeling import Array, Op, Unknown, Value
+from ..modeling import Array, Dim, Op, Unknown, Value
 from ..modeling.dispatch import Model
 
 WATCH = "watch"  # in `Machine.context`: a function that sees each library call before its model does
@@ -29,39 +30,66 @@ _NEED_NUMBERS = (
 )
 TAKE_TRACERS, NEED_NUMBERS = frozenset(_TAKE_TRACERS.split()), frozenset(_NEED_NUMBERS.split())
 _READ_TYPES = ("result_type", "can_cast", "common_type", "array_equal", "array_equiv")  # of any argument
+_COUNTS = ("size", "repeats", "reps", "pad_width")
 _SIZE_ANNOTATIONS = ("Dim", "Axes", "Shape")
 
 
 def watch(op: Op) -> None:
     package, _, name = op.name.partition(".")
-    if package != "numpy" or name == "vectorize":
-        return
-    arguments = {**{str(position): value for position, value in enumerate(op.args)}, **op.kwargs}
-    if name in TAKE_TRACERS and (not op.args or _may_be_jax(op.args[0]) or name in _READ_TYPES):
-        return
-    for key, argument in arguments.items():
-        for value in _numbers_in(argument) if key not in ("dtype", "like") else ():
-            if isinstance(value, Array | Unknown) and value.traced:
-                op.operands = [value] if isinstance(value, Array) else []
-                message = f"NumPy's {name} needs the values of an array, but this one is traced"
-                op.fail("dynamic-shape", message, help="use jax.numpy")
-            if staging.symbolic_size(op.m, value) and _needs_number(op, name, key, value):
-                op.require_concrete(value, "use jax.numpy, which takes symbolic sizes")
+    if package == "array":
+        _watch_member(op)
+    elif package in ("numpy", "scipy") and name != "vectorize" and not _leaves_to_jax(op, name):
+        for key, argument in (*enumerate(op.args), *op.kwargs.items()):
+            for value in _numbers_in(argument) if key not in ("dtype", "like") else ():
+                _refuse_traced(op, value, f"{package}.{name}", f"use jax.{package}")
+                if staging.symbolic_size(op.m, value) and _needs_number(op, name, key, value):
+                    op.require_concrete(value, f"use jax.{package}, which takes symbolic sizes")
 
 
-def _may_be_jax(value: Value) -> bool:
-    return isinstance(value, Unknown) or (isinstance(value, Array) and value.library != "numpy")
+def _watch_member(op: Op) -> None:
+    receiver, *arguments = op.args
+    if op.function == "mul" and isinstance(receiver, List):
+        _refuse_traced(op, arguments[0], "repeating a Python sequence", None)
+    if not isinstance(receiver, Array):
+        return
+    if receiver.traced and op.function == "getitem" and staging.MASKED not in op.m.context:
+        for part in arguments[0] if isinstance(arguments[0], tuple) else arguments:
+            if isinstance(part, Dim) and (size := staging.symbolic_size(op.m, part)):
+                cure = "count from the end with a negative index, or index with jnp.asarray(size)"
+                op.fail("unmaskable-call", f"the symbolic size {size} cannot be an index", help=cure)
+    elif receiver.library == "numpy" and not receiver.traced and op.function in ("getitem", "setitem", "dot"):
+        cure = "make it a JAX array first, with jnp.asarray"
+        for value in _numbers_in(tuple(arguments), depth=3):
+            _refuse_traced(op, value, "a NumPy array", cure)
+        if op.function != "dot":
+            op.parameter = "index"
+            for value in _numbers_in(arguments[0]):
+                op.require_concrete(value, cure)
+            op.parameter = None
+
+
+def _refuse_traced(op: Op, value: Value, reader: str, cure: str | None) -> None:
+    if isinstance(value, Array | Unknown) and value.traced:
+        op.operands = [value] if isinstance(value, Array) else []
+        op.fail("dynamic-shape", f"{reader} cannot take a traced value", help=cure)
+
+
+def _leaves_to_jax(op: Op, name: str) -> bool:
+    first = op.args[0] if op.args else Unknown("passed by keyword")
+    may_be_jax = isinstance(first, Unknown) or (isinstance(first, Array) and first.library != "numpy")
+    return name in TAKE_TRACERS and (may_be_jax or name in _READ_TYPES)
 
 
 def _numbers_in(value: Value, depth: int = 2) -> Iterator[Value]:
-    items = sequences.known_items(value) if depth else None
-    if items is None:
+    items = (value.start, value.stop, value.step) if isinstance(value, Slice) else sequences.known_items(value)
+    if items is None or not depth:
         yield value
-    for item in items or ():
-        yield from _numbers_in(item, depth - 1)
+    else:
+        for item in items:
+            yield from _numbers_in(item, depth - 1)
 
 
-def _needs_number(op: Op, name: str, key: str, value: Value) -> bool:
+def _needs_number(op: Op, name: str, key: int | str, value: Value) -> bool:
     """Whether NumPy has to read an argument: to compute with it, to convert it, or as the size of an array."""
     if name in NEED_NUMBERS or (isinstance(value, staging.Scaled) and name not in TAKE_TRACERS):
         return True
@@ -71,7 +99,8 @@ def _needs_number(op: Op, name: str, key: str, value: Value) -> bool:
     native = op.m.library.lookup(op.name)
     if not (isinstance(native, Native) and isinstance(native.run, Model)):
         return False
-    positional = native.run.signature.positional
-    parameter = positional[int(key)] if key.isdigit() and int(key) < len(positional) else key
-    is_offset = parameter in ("k", "offset", "shift")  # which NumPy may only add to an index
-    return not is_offset and native.run.function.__annotations__.get(parameter, "").startswith(_SIZE_ANNOTATIONS)
+    parameter = dict(enumerate(native.run.signature.positional)).get(key) if isinstance(key, int) else key
+    if parameter in ("k", "offset", "shift"):  # which NumPy may only add to an index
+        return False
+    annotation = native.run.function.__annotations__.get(parameter or "", "")
+    return parameter in _COUNTS or annotation.startswith(_SIZE_ANNOTATIONS)

@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeAlias
 
 from shapelint.interpreter import sequences
 from shapelint.interpreter.objects import Class, External, Function, Instance, Native
-from shapelint.interpreter.values import Dict, List, Scalar, Test
+from shapelint.interpreter.values import Dict, List, OrderedDict, Scalar, Test
 
 from ..modeling import Array, Dim, Op, Unknown, Value
 
@@ -56,18 +56,25 @@ def node_of(op: Op, value: Value) -> Node | None:
     if isinstance(value, List) and value.kind in ("list", "tuple") and isinstance(value.items, tuple):
         return Node(value.kind, _positions(value.items), value.items, lambda items: sequences.like(value, (*items,)))
     if isinstance(value, Dict) and not value.entries.open:
-        known = value.entries.known
-        try:
-            keys = sorted(known)  # type: ignore[type-var]
-        except TypeError:
-            return None
-        steps = tuple(f"[{key!r}]" for key in keys)
-        return Node("dict", steps, tuple(known[k] for k in keys), lambda new: Dict(dict(zip(keys, new, strict=True))))
+        return _dict_node(value)
     return _instance_node(op, value) if isinstance(value, Instance) and not value.symbolic else None
 
 
 def _positions(items: Sequence[Value]) -> tuple[str, ...]:
     return tuple(f"[{position}]" for position in range(len(items)))
+
+
+def _dict_node(mapping: Dict) -> Node | None:
+    known = mapping.entries.known
+    try:
+        keys = list(known) if isinstance(mapping, OrderedDict) else sorted(known)  # type: ignore[type-var]
+    except TypeError:
+        return None
+
+    def rebuild(children: Sequence[Value]) -> Value:
+        return type(mapping)(dict(zip(keys, children, strict=True)))
+
+    return Node("dict", tuple(f"[{key!r}]" for key in keys), tuple(known[key] for key in keys), rebuild)
 
 
 def _instance_node(op: Op, instance: Instance) -> Node | None:
@@ -134,7 +141,8 @@ def _children_like(op: Op, node: Node, other: Value, path: str) -> Sequence[Valu
         return theirs.children
     # One class may be defined once for each way of running its module, and may set an attribute only sometimes.
     both_objects = theirs and isinstance(theirs.kind, Class) and isinstance(node.kind, Class)
-    if is_leaf(other) or (theirs and not both_objects):
+    reordered = theirs and theirs.kind == node.kind and sorted(theirs.steps) == sorted(node.steps)
+    if is_leaf(other) or (theirs and not both_objects and not reordered):
         raise Mismatch(path, _describe_node(node), describe(op, other))
     return [opaque(other) for _ in node.children]
 

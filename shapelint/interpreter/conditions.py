@@ -240,7 +240,11 @@ def _shape_equals(m: Machine, shape: OpenShape, sizes: tuple[Value, ...], node: 
 def _same_item(m: Machine, a: Value, b: Value, node: ir.Node) -> Truth:
     if (x := as_dim(a)) and (y := as_dim(b)):
         return compare_sizes(m, x, "eq", y, node)
-    return Test() if isinstance(a, Array) or isinstance(b, Array) else truth(m, compare(m, a, "eq", b, node), node)
+    if isinstance(a, Array) and not a.optional and isinstance(b, int):
+        staging.require_static(m, a, "a Python test", node, "use jnp.isin or jnp.where")
+    if isinstance(a, (Array, List)) or isinstance(b, (Array, List)):  # a list may hold itself
+        return Test()
+    return truth(m, compare(m, a, "eq", b, node), node)
 
 
 def identical(left: Value, right: Value) -> Truth:

@@ -53,7 +53,8 @@ def compare(code, rule, folder):
     real, result = run(source), lint(source, folder)
     is_warning = rule.startswith("warning ")
     assert isinstance(real, Exception) == (bool(rule) and not is_warning), repr(real)[:300]
-    found = [f"warning {each.rule}" if each.severity == "warning" else each.rule for each in result.findings]
+    findings = {(each.location, each.rule): each for each in result.findings}.values()  # whatever calls led there
+    found = [f"warning {each.rule}" if each.severity == "warning" else each.rule for each in findings]
     assert found == ([rule] if rule else []), [each.message for each in result.findings]
     if not isinstance(real, Exception):
         inferred = {row.name: row.shape for row in result.shapes}

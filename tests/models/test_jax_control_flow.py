@@ -1,5 +1,6 @@
 """Loops, branches and pytrees, against real JAX."""
 
+import pytest
 from real_programs import compare, programs
 from shapelint.rules.modeling import within
 
@@ -50,6 +51,7 @@ def test_loops_and_branches(code, rule, tmp_path):
 
 BOX = r"class B:\n def __init__(s, x, n): s.x, s.n = x, n\n"
 METHODS = r" def tree_flatten(s): return (s.x,), s.n\n @classmethod\n def tree_unflatten(c, n, xs): return c(*xs, n)\n"
+WITH_KEYS = r" def tree_flatten_with_keys(s): return ((0, s.x),), s.n\n"
 RECORD = r"@dataclasses.dataclass\nclass B: x: object; n: int"
 USE = r"\nout = jit(lambda b: b.x[:b.n])(B(z(3), 2))"
 
@@ -59,10 +61,11 @@ out = jax.tree.map(lambda a, b: a[:b], {{"k": [z(3), None]}}, {{"k": [2, None]}}
 out = jax.tree_util.tree_map(jnp.zeros, {{"k": (2, 3)}}, is_leaf=lambda x: isinstance(x, tuple))["k"]
 out = jax.tree.map(lambda a, b: b[1], (z(3),), ((z(1), z(2)),))[0]
 out = jax.tree.map(lambda *xs: jnp.stack(xs), *[{{"a": z(3)}}] * 2)["a"]
-out = jax.tree_util.tree_map_with_path(lambda path, a: a[1:], [z(3)])[0]
+out = jax.tree.map_with_path(lambda path, a: a[1:], [z(3)])[0]
 out, out2 = jax.tree.leaves({{"b": z(2), "a": (None, z(3))}})
 xs, tree = jax.tree.flatten({{"b": z(2), "a": z(3)}}); out = jax.tree.unflatten(tree, xs[::-1])["a"]
 out = jax.tree_util.tree_structure((0, [0])).unflatten([z(1), z(2)])[1][0]
+import collections; out, out2 = jax.tree.leaves(collections.OrderedDict(b=z(2), a=z(3)))
 out = jax.tree.reduce(jnp.add, [z(2, 1), z(3)])
 out, back = ravel_pytree({{"w": z(2, 3), "b": 1.0}}); out2 = back(out)["w"]
 out = jax.tree_util.Partial(jnp.add, z(2, 1))(z(3))
@@ -75,10 +78,12 @@ ravel_pytree([z(2), z(3)])[1](z(4)) => transform-mismatch
 @jax.tree_util.register_pytree_node_class\n{BOX}{METHODS}{USE}
 {BOX}jax.tree_util.register_pytree_node(B, lambda b: ((b.x,), b.n), lambda n, xs: B(*xs, n)){USE}
 {BOX}jax.tree_util.register_pytree_node(B, lambda b: ((b.x, b.n), None), lambda _, xs: B(*xs)){USE} => dynamic-shape
+@jax.tree_util.register_pytree_with_keys_class\n{BOX}{METHODS}{WITH_KEYS}{USE}
 @jax.tree_util.register_static\n{RECORD}\nout = jit(lambda b: z(b.n))(B(None, 2))
 @partial(jax.tree_util.register_dataclass, data_fields=["x"], meta_fields=["n"])\n{RECORD}{USE}
 @jax.tree_util.register_dataclass\n{RECORD} = dataclasses.field(metadata=dict(static=True)){USE}
 @jax.tree_util.register_dataclass\n{RECORD}{USE} => dynamic-shape
 """)
-def test_pytrees(code, rule, tmp_path):
-    compare(code, rule, tmp_path)
+@pytest.mark.parametrize("prefix", ["jax.tree.", "jax.tree_util.tree_"])
+def test_pytrees(code, rule, prefix, tmp_path):
+    compare(code.replace("jax.tree.", prefix), rule, tmp_path)

@@ -48,11 +48,13 @@ x if n >= 1 and n != 0 and 2 * n > n else None
 jnp.where(jnp.asarray(n) > 4, x, 0), jnp.arange(8) < n
 lax.scan(lambda c, x: (c, x), 0.0, x), lax.fori_loop(0, n, lambda i, c: c, x), lax.map(jnp.sin, x), vmap(jnp.sin)(x)
 grad(jnp.sum)(x), jax.jacfwd(jnp.sin)(x), x[3], x[:4], x[1:] - x[:-1], x[::2]
-np.reshape(x, (n, 1))
+np.reshape(x, (n, 1)), round(n / 2), abs(n / 2)
+if isinstance(n, int): range(n)
 if n == 1: raise ValueError
 assert n != 3
 if n > 3: pass # n >= 4
 z(n - 2) # n >= 2
+x[-1], x[jnp.asarray(n - 1)], x[n - 1 :]
 lax.map(jnp.sin, x, batch_size=2) # n >= 2
 int(n) => unmaskable-call
 float(n) => unmaskable-call
@@ -79,6 +81,10 @@ assert n % 2 == 0 => unmaskable-call
 if n % 2 != 0: raise ValueError => unmaskable-call
 np.arange(n) => unmaskable-call
 np.zeros((n, 2)) => unmaskable-call
+np.ones(8)[:n] => unmaskable-call
+np.repeat(np.ones(2), n) => unmaskable-call
+np.pad(np.ones(2), (0, n)) => unmaskable-call
+np.random.normal(size=n) => unmaskable-call
 np.eye(n) => unmaskable-call
 np.tile(np.ones(2), n) => unmaskable-call
 np.sqrt(n) => unmaskable-call
@@ -88,6 +94,13 @@ z(n - 2) => unmaskable-call
 x.reshape(-1, 2) => unmaskable-call
 lax.associative_scan(jnp.add, x) => unmaskable-call
 lax.map(jnp.sin, x, batch_size=2) => unmaskable-call
+lax.scan(lambda c, _: (c, c), 0.0, length=n) => unmaskable-call
+lax.scan(lambda c, x: (c, x), 0.0, x, unroll=2) => unmaskable-call
+lax.scan(lambda c, x: (c, x), 0.0, x, unroll=True) => unmaskable-call
+lax.fori_loop(0, n, lambda i, c: c, x, unroll=2) => unmaskable-call
+x[n - 1] => unmaskable-call
+x[:, None][n // 2, 0] => unmaskable-call
+x[:, None][n // 2, jnp.arange(1)] => unmaskable-call
 x[:4] + z(4) => broadcast-mismatch
 x + z(4) => broadcast-mismatch
 if n == 1: pass => warning unmaskable-call

@@ -85,6 +85,13 @@ jit(lambda n: np.arange(n))(3) => dynamic-shape
 jit(lambda x: np.zeros_like(x))(z(3)) => dynamic-shape
 out = jit(lambda x: np.sum(x, axis=0) + np.zeros(np.shape(x), x.dtype))(z(3, 2))
 out = jit(lambda x: np.ones(3) * x)(z(3))
+jit(lambda i: np.ones(3)[i])(1) => dynamic-shape
+jit(lambda x: np.ones(3).dot(x))(z(3)) => dynamic-shape
+@jit\ndef f(x): a = np.ones(3); a[0] = x[0]\nf(z(3)) => dynamic-shape
+import scipy.special; jit(scipy.special.expit)(z(3)) => dynamic-shape
+jit(lambda n: [0] * n)(3) => dynamic-shape
+jit(lambda n: n in (1, 2))(3) => dynamic-shape
+S = jnp.array(3); jit(lambda: int(jnp.asarray(S)))()
 """)
 def test_other_transforms(code, rule, tmp_path):
     compare(code, rule, tmp_path)

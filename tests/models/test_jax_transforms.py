@@ -1,5 +1,7 @@
 """Batching and differentiation, against real JAX."""
 
+import jax
+import pytest
 from real_programs import compare, programs
 from shapelint.rules.modeling import within
 
@@ -23,8 +25,6 @@ out = vmap(vmap(jnp.dot, (None, 0)), (0, None))(z(2, 3), z(5, 3))
 @partial(vmap, in_axes=(0, None))\ndef f(x, n): return x[:n]\nout = f(z(2, 3), 2)
 class P(typing.NamedTuple): a: object; b: object\nout = vmap(lambda p: p, (P(0, None),))(P(z(2), z(3))).b
 out = jax.pmap(lambda x, n: x[:n], static_broadcasted_argnums=1)(z(1, 3), 2)
-out, out2 = vmap(lambda x: (x, x), 0, [0, 1])(z(2, 3))
-out = vmap(lambda p: p[0], ([1, 0],))((z(3, 2), z(2)))
 vmap(jnp.add)(z(2), z(3)) => transform-mismatch
 vmap(lambda x, y: x)(z(2), 1.0) => transform-mismatch
 vmap(lambda x: x, 2)(z(2, 3)) => transform-mismatch
@@ -39,6 +39,11 @@ jax.pmap(lambda x, n: x[:n], in_axes=(0, None))(z(1, 3), 2) => dynamic-shape
 """)
 def test_batching(code, rule, tmp_path):
     compare(code, rule, tmp_path)
+
+
+@pytest.mark.skipif(jax.__version_info__ < (0, 12), reason="older releases want the same kind of sequence")
+def test_a_list_of_axes_serves_for_a_tuple(tmp_path):
+    compare("out, out2 = vmap(lambda p: p, ([1, 0],), [0, 1])((z(3, 2), z(2, 4)))", "", tmp_path)
 
 
 @programs(r"""
