@@ -39,7 +39,8 @@ def watch(op: Op) -> None:
     if package == "array":
         _watch_member(op)
     elif package in ("numpy", "scipy") and name != "vectorize" and not _leaves_to_jax(op, name):
-        for key, argument in (*enumerate(op.args), *op.kwargs.items()):
+        arguments: list[tuple[int | str, Value]] = [*enumerate(op.args), *op.kwargs.items()]
+        for key, argument in arguments:
             for value in _numbers_in(argument) if key not in ("dtype", "like") else ():
                 _refuse_traced(op, value, f"{package}.{name}", f"use jax.{package}")
                 if staging.symbolic_size(op.m, value) and _needs_number(op, name, key, value):
