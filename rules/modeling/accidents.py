@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from msgspec import Struct
 
-from shapelint.interpreter.axes import Dim, Shape, show
+from shapelint.interpreter.axes import Axes, Dim, Shape, show
 from shapelint.interpreter.values import Array
 from shapelint.syntax import ir
 
@@ -14,10 +14,13 @@ from .provenance import Added, Reduced
 
 def check(op: Op, a: Array, b: Array) -> None:
     """Look at the operands of a binary operation, which are known to broadcast."""
-    if len(a.axes) != len(b.axes) and a.axes and b.axes and a.has_rank and b.has_rank:
-        short, long = (a.shape, b.shape) if a.ndim < b.ndim else (b.shape, a.shape)
-        _column_with_vector(op, long, short)
-        _lost_keepdims(op, long, short, operand=0 if a.ndim < b.ndim else 1)
+    if len(a.axes) == len(b.axes) or not (a.axes and b.axes) or a.is_blank or b.is_blank:
+        return
+    short, long = (a, b) if len(a.axes) < len(b.axes) else (b, a)
+    if a.has_rank and b.has_rank:
+        _column_with_vector(op, long.shape, short.shape)
+    if (a.has_rank and b.has_rank) or a.axes[0] is b.axes[0]:
+        _lost_keepdims(op, long.axes, short.axes, operand=0 if short is a else 1)
 
 
 def _column_with_vector(op: Op, column: Shape, vector: Shape) -> None:
@@ -34,13 +37,15 @@ def _column_with_vector(op: Op, column: Shape, vector: Shape) -> None:
         op.suspect = op.m.site(op.node)
 
 
-def _lost_keepdims(op: Op, whole: Shape, reduced: Shape, operand: int) -> None:
+def _lost_keepdims(op: Op, whole: Axes, reduced: Axes, operand: int) -> None:
     for dim, opposite in zip(reduced[::-1], whole[::-1], strict=False):
+        if not (isinstance(dim, Dim) and isinstance(opposite, Dim)):
+            return
         note = dim.note
         if not isinstance(note, Reduced) or note.rank != len(reduced) or 1 in (dim.size, opposite.size):
             continue
         # The axis that it stands for is there, elsewhere, and has not already been given its share.
-        home = [axis for axis in whole if axis.root is dim.root and axis.note is not note]
+        home = [axis for axis in whole if isinstance(axis, Dim) and axis.root is dim.root and axis.note is not note]
         if (
             home
             and opposite.root is not dim.root

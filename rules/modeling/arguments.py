@@ -70,7 +70,11 @@ def _as_array(op: Op, value: Value, depth: int = 0) -> Array:
         return Array((), "int", contents=of_items((value if isinstance(value, Dim) else Dim(value),)))
     if isinstance(value, Instance) and value.cls.node is None and "value" in value.slots:
         return _as_array(op, value.slots["value"])  # a library's box for an array, such as a parameter
-    is_listed = value.kind in ("list", "tuple") if isinstance(value, List) else sequences.known_items(value) is not None
+    is_listed = (
+        value.kind in ("list", "tuple", "deque")
+        if isinstance(value, List)
+        else sequences.known_items(value) is not None
+    )
     if depth < 32 and (is_listed or isinstance(value, Range)):
         return _stacked(op, to_items(op, value), depth)
     if isinstance(value, (Instance, External, OpenShape)):  # the `.shape` of an unknown object may be anything

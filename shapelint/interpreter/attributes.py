@@ -33,6 +33,8 @@ def get(m: Machine, value: Value, name: str, node: ir.Node) -> Value:
         return m.resolve(getattr(value, name))
     if isinstance(value, (List, Dict, str, tuple, OpenShape)):
         return standard.method(m, value, name)
+    if isinstance(value, Function) and name == "__name__":
+        return value.node.name
     if isinstance(value, Descriptor) and name in ("setter", "deleter"):
         return Native(lambda _: value)
     return Unknown("an attribute that is not known")
@@ -138,6 +140,8 @@ def _of_instance(m: Machine, instance: Instance, name: str, node: ir.Node) -> Va
 
 
 def _of_class(m: Machine, value: Class | Super, name: str, node: ir.Node) -> Value:
+    if isinstance(value, Class) and value.node and name == "__name__":
+        return value.name
     if isinstance(value, Class):
         cls, receiver, classes = value, None, value.mro
     else:

@@ -10,7 +10,7 @@ from msgspec import Struct
 from msgspec.structs import astuple
 
 from shapelint.dims import Kind, Poly
-from shapelint.interpreter import attributes, expressions, mappings, paths, sequences, staging
+from shapelint.interpreter import attributes, enums, expressions, mappings, paths, sequences, staging
 from shapelint.interpreter.axes import Dim
 from shapelint.interpreter.contract import Unit
 from shapelint.interpreter.machine import Machine
@@ -125,9 +125,7 @@ def truth(m: Machine, value: Value, node: ir.Node) -> Truth:
     if isinstance(value, Array):
         if not value.optional:
             staging.require_static(m, value, "a Python test", node, "use jnp.where or lax.cond")
-        # A call such as `np.allclose(m, m.T)` may be there to guard shapes.
-        compares_data = type(node) is ir.Compare and value.kind == "bool" and value.contents is None
-        return Test(free=compares_data and not value.is_blank)
+        return Test(free=value.kind == "bool" and not value.is_blank and not _may_guard_shapes(m, node))
     if isinstance(value, List) and value.kind != "iterator":
         return compare_sizes(m, sequences.count_of(value.items), "ne", Dim(0), node)
     if isinstance(value, Range):
@@ -140,6 +138,13 @@ def truth(m: Machine, value: Value, node: ir.Node) -> Truth:
         plain = value.cls.node and not value.cls.opaque and value.cls.record != "namedtuple"
         return True if plain and not any(attributes.special(m, value, n, node) for n in _TRUTH_METHODS) else Test()
     return True if isinstance(value, (Function, Partial, Native, Class, Unit)) else Test()
+
+
+def _may_guard_shapes(m: Machine, test: ir.Node) -> bool:
+    """As `if not np.allclose(m, m.T): return` does."""
+    statement = m.frame.statement
+    returns = isinstance(statement, ir.If) and any(isinstance(each, ir.Return) for each in statement.then)
+    return returns and isinstance(test, ir.Call)
 
 
 _TRUTH_METHODS = ("__bool__", "__len__")
@@ -251,6 +256,8 @@ def identical(left: Value, right: Value) -> Truth:
     """`left is right`."""
     if left is right and not isinstance(left, (Array, Scalar, Dim)):
         return True
+    if enums.is_member(left) and enums.is_member(right):
+        return False
     for singleton, other in ((left, right), (right, left)):
         if singleton is None or singleton is Ellipsis or isinstance(singleton, bool):
             vague = isinstance(other, Unknown) or (isinstance(other, Array) and other.optional)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from contextlib import suppress
 
-from shapelint.interpreter import budget, calls, exceptions, expressions, instances, statements
+from shapelint.interpreter import budget, calls, enums, exceptions, expressions, instances, statements
 from shapelint.interpreter.heap import UNBOUND
 from shapelint.interpreter.machine import Machine
 from shapelint.interpreter.objects import Class, External, Field, Function, Scope
@@ -75,7 +75,10 @@ def define_class(m: Machine, node: ir.ClassDef) -> Value:
     for member, _ in cls.members:
         if isinstance(member, Function):
             member.owner = cls
-    _collect_fields(cls, node)
+    if enums.is_enum(cls):
+        enums.make_members(cls)
+    else:
+        _collect_fields(cls, node)
     decorated = _decorate(m, cls, node.decorators)
     cls.opaque |= decorated is not cls
     _record(m, cls, decorated)
@@ -89,6 +92,8 @@ def _as_base(value: Value) -> Class | None:
             return None
         if name == "typing.NamedTuple":
             return instances.NAMED_TUPLE
+        if name == "enum.Enum":
+            return enums.ENUM
     return value if isinstance(value, Class) else instances.UNKNOWN_BASE
 
 

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from contextlib import AbstractContextManager, nullcontext, suppress
+from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 
-from shapelint.interpreter import attributes, calls, expressions, paths, scopes, statements
+from shapelint.interpreter import attributes, calls, expressions, instances, paths, scopes, statements
 from shapelint.interpreter.heap import UNBOUND, Changes
 from shapelint.interpreter.machine import Machine
 from shapelint.interpreter.objects import Instance
@@ -85,15 +85,16 @@ def _attempt(
 
 def run_with(m: Machine, node: ir.With) -> None:
     manager = expressions.evaluate(m, node.manager)
+    enter = attributes.special(m, manager, "__enter__", node) if isinstance(manager, Instance) else None
+    given = calls.call(m, enter, (), {}, node.manager) if enter else Unknown("given by a context manager")
     if node.target:
-        statements.assign(m, node.target, Unknown("given by a context manager"), node)
+        statements.assign(m, node.target, given, node)
     if expects_failure(node.manager):
         _attempt(m, node.body, True, [], [ir.Handler(None, None, [])])
     elif isinstance(manager, Instance) and manager.cls.node is None and "context" in manager.slots:
         with m.within(*manager.slots["context"]):  # a library's manager that changes how its calls behave
             statements.run(m, node.body)
     else:
-        if isinstance(manager, Instance) and (enter := attributes.special(m, manager, "__enter__", node)):
-            with suppress(paths.PathEnded):
-                calls.call(m, enter, (), {}, node.manager)
         statements.run(m, node.body)
+        if enter:
+            instances.unsettle(m, manager)  # by its `__exit__`

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from shapelint.interpreter import attributes, calls, signatures
+from shapelint.interpreter import attributes, calls, enums, signatures
 from shapelint.interpreter.contract import Unit
 from shapelint.interpreter.escapes import escape
 from shapelint.interpreter.heap import UNBOUND
@@ -19,6 +19,8 @@ UNKNOWN_BASE.opaque = True
 
 
 def construct(m: Machine, cls: Class, args: Sequence[Value], kwargs: dict[str, Value], node: ir.Node) -> Value:
+    if enums.ENUM in cls.mro:
+        return enums.by_value(cls, args[0] if args else None)
     if attributes.find(m, cls.mro, "__new__") is not UNBOUND:
         return calls.call_unknown(m, "a class with __new__", args, kwargs, node)
     instance = Instance(cls)

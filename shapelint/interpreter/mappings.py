@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from shapelint.interpreter import enums
 from shapelint.interpreter.contract import Unit
 from shapelint.interpreter.escapes import escape, forget, update
 from shapelint.interpreter.machine import Machine
@@ -13,7 +14,7 @@ def is_key(value: Value) -> bool:
     """Whether we can tell if a value equals another such."""
     if isinstance(value, tuple):
         return all(map(is_key, value))
-    return value is None or isinstance(value, (str, int, float, Class, Function, Unit))
+    return value is None or isinstance(value, (str, int, float, Class, Function, Unit)) or enums.is_member(value)
 
 
 def has(mapping: Dict, key: Value) -> bool | Test:

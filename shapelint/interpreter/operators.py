@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import operator
 
-from shapelint.interpreter import attributes, calls, conditions, hints, mappings, sequences, staging
+from shapelint.interpreter import attributes, calls, conditions, enums, hints, mappings, sequences, staging
 from shapelint.interpreter.axes import LARGEST_INTEGER, Dim, combine, product
 from shapelint.interpreter.escapes import forget, update
 from shapelint.interpreter.machine import Machine
@@ -33,6 +33,8 @@ _LARGEST_EXPONENT = 128
 
 def binary(m: Machine, name: str, left: Value, right: Value, node: ir.Node) -> Value:
     """An operator by the stem of its special method: "add", "matmul", "lt"."""
+    if name in ("eq", "ne") and (enums.is_member(left) or enums.is_member(right)):
+        return conditions.compare(m, left, name, right, node)
     if isinstance(left, Instance) or isinstance(right, Instance):
         return _overloaded(m, name, left, right, node)
     left, right = _as_operand(m, name, left, right), _as_operand(m, name, right, left)

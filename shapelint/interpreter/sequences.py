@@ -4,17 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from shapelint.dims import Kind, Poly, maximum
-from shapelint.interpreter import attributes, calls, staging
+from shapelint.dims import Kind, Poly, maximum, minimum
+from shapelint.interpreter import attributes, calls, enums, staging
 from shapelint.interpreter.axes import Axes, Dim, Variadic, combine, fresh, peel, show, variadic_at
 from shapelint.interpreter.axes import chain as chain_axes
 from shapelint.interpreter.escapes import forget, update
 from shapelint.interpreter.joins import any_element, join, summarise
 from shapelint.interpreter.machine import Machine
-from shapelint.interpreter.objects import Instance
+from shapelint.interpreter.objects import Class, Instance
 from shapelint.interpreter.values import (
     MAX_ITEMS,
     Array,
+    Deque,
     Dict,
     Items,
     List,
@@ -81,6 +82,8 @@ def items_of(m: Machine, value: Value, node: ir.Node) -> Items:
         return value
     if isinstance(value, Range):
         return _range_items(m, value)
+    if isinstance(value, Class) and enums.is_enum(value):
+        return enums.members(value)
     if isinstance(value, Dict):
         return Many(Unknown("a key of an unknown dict")) if value.entries.open else tuple(value.entries.known)
     if isinstance(value, Array):
@@ -290,7 +293,16 @@ def repeat(items: Items, count: Dim) -> Items:
 
 
 def extend(m: Machine, target: List, items: Items) -> None:
-    update(m, target, "items", chain(target.items, items))
+    update(m, target, "items", bounded(m, target, chain(target.items, items)))
+
+
+def bounded(m: Machine, target: List, items: Items) -> Items:
+    """What a deque with a greatest length keeps of some items."""
+    if not isinstance(target, Deque) or target.limit is None:
+        return items
+    if isinstance(items, tuple) and isinstance(target.limit.size, int):
+        return items[max(0, len(items) - target.limit.size) :]
+    return Many(summarise(items).element, m.simplify(combine(minimum, count_of(items), target.limit)))
 
 
 def set_item(m: Machine, target: List, key: Value, value: Value) -> None:

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from shapelint.interpreter import attributes, calls, hints, mappings, sequences
-from shapelint.interpreter.escapes import escape
+from shapelint.interpreter import attributes, calls, enums, hints, mappings, sequences
+from shapelint.interpreter.escapes import escape, forget
 from shapelint.interpreter.heap import UNBOUND
 from shapelint.interpreter.machine import Machine
 from shapelint.interpreter.objects import Class, External, Instance
-from shapelint.interpreter.values import Array, Dict, List, OpenShape, Range, Slice, Unknown, Value
+from shapelint.interpreter.values import Array, DefaultDict, Dict, List, OpenShape, Range, Slice, Unknown, Value
 from shapelint.syntax import ir
 
 
@@ -19,7 +19,7 @@ def get(m: Machine, value: Value, key: Value, node: ir.Node) -> Value:
     if isinstance(value, Array):
         return sequences.get_item(m, value, key, node)
     if isinstance(value, Dict):
-        return mappings.get(m, value, key, Unknown("a missing key"))
+        return _entry(m, value, key, node)
     if isinstance(value, Instance) and (method := attributes.special(m, value, "__getitem__", node)):
         return calls.call(m, method, (key,), {}, node)
     if isinstance(value, (tuple, List, OpenShape, Range, str)) or sequences.known_items(value) is not None:
@@ -28,7 +28,18 @@ def get(m: Machine, value: Value, key: Value, node: ir.Node) -> Value:
         if m.library.lookup(f"{value.name}.__getitem__") is not UNBOUND:
             return calls.call_model(m, f"{value.name}.__getitem__", (key,), node)
         return hints.parameterize(value, key)
+    if isinstance(value, Class) and enums.ENUM in value.mro:
+        return attributes.get(m, value, key, node) if isinstance(key, str) else Unknown("some member of an enumeration")
     return value if isinstance(value, (Class, hints.ArrayType)) else Unknown("a subscript that is not modelled")
+
+
+def _entry(m: Machine, mapping: Dict, key: Value, node: ir.Node) -> Value:
+    found = mappings.has(mapping, key)
+    if found is False and isinstance(mapping, DefaultDict):
+        mappings.put(m, mapping, key, calls.call(m, mapping.factory, (), {}, node))
+    elif found is not True and (isinstance(mapping, DefaultDict) or mapping.sources):
+        forget(m, mapping)  # it may gain the key
+    return mappings.get(m, mapping, key, Unknown("a missing key"))
 
 
 def _is_array_index(key: Value) -> bool:

@@ -283,6 +283,14 @@ class List(Container):
         return self.slots["items"]  # type: ignore[no-any-return]
 
 
+class Deque(List):
+    __slots__ = ("limit",)
+
+    def __init__(self, limit: Dim | None) -> None:
+        super().__init__((), "deque")
+        self.limit = limit
+
+
 class Entries:
     """The contents of a dict at one moment. An open one may have other keys too."""
 
@@ -302,6 +310,14 @@ class Dict(Container):
     @property
     def entries(self) -> Entries:
         return self.slots["entries"]  # type: ignore[no-any-return]
+
+
+class DefaultDict(Dict):
+    __slots__ = ("factory",)
+
+    def __init__(self, factory: Value) -> None:
+        super().__init__({})
+        self.factory = factory
 
 
 class OrderedDict(Dict):

@@ -43,7 +43,7 @@ class Source(NamedTuple):
 def load_source(path: str, content: bytes | str) -> Source:
     """Raises InvalidSource."""
     text = _decode(content)
-    return Source(path, *notebook.join_cells(text)) if path.endswith(".ipynb") else Source(path, text)
+    return Source(path, *notebook.join_cells(text)) if path.lower().endswith(".ipynb") else Source(path, text)
 
 
 def source_lines(path: str, cell: int | None, text: str | None = None) -> list[str]:

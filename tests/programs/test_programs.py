@@ -36,7 +36,7 @@ def show(shape):
     return f"({', '.join(sizes)})"
 
 
-@pytest.mark.parametrize("section", sections())
+@pytest.mark.parametrize("section", list(sections()))
 def test_program(section, tmp_path):
     files = {}
     for name, code in BLOCK.findall(section):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 
 from shapelint.interpreter.objects import Native
-from shapelint.interpreter.standard import iteration, numbers, objects, records  # noqa: F401 - they register models
+from shapelint.interpreter.standard import chance, command_line, iteration, numbers, objects, records  # noqa: F401 - they register models
 from shapelint.interpreter.standard.methods import method
 from shapelint.interpreter.standard.registry import MODELS
 from shapelint.interpreter.values import Value
@@ -24,4 +24,4 @@ def lookup(name: str) -> Native | None:
 
 
 def is_harmless(name: str) -> bool:
-    return name.partition(".")[0] in _HARMLESS and name not in ("builtins.vars", "builtins.delattr")
+    return name.partition(".")[0] in _HARMLESS and name != "builtins.delattr"

@@ -17,6 +17,8 @@ from shapelint.interpreter.standard.registry import models
 from shapelint.interpreter.values import (
     MAX_ITEMS,
     Array,
+    DefaultDict,
+    Deque,
     Dict,
     Entries,
     Items,
@@ -58,6 +60,8 @@ def length(call: Invocation, value: Value, /) -> Value:
         return calls.call(m, method, (), {}, call.node)
     if isinstance(value, str):
         return len(value)
+    if isinstance(value, List) and value.kind == "set" and mappings.is_key(value.items):
+        return len(set(value.items))  # type: ignore[arg-type]
     return sequences.count_of(items(call, value)).value
 
 
@@ -144,6 +148,8 @@ def reversed_(call: Invocation, iterable: Value, /) -> List:
 @models("sorted")
 def sorted_(call: Invocation, iterable: Value, /, key: Value = None, reverse: Value = False) -> List:
     elements = items(call, iterable)
+    if key is not None:
+        map_(call, key, List(elements))
     comparable = isinstance(elements, tuple) and {type(element) for element in elements} in (set(), {int}, {str})
     if comparable and key is None and isinstance(reverse, bool):
         return List(tuple(sorted(elements, reverse=reverse)))  # type: ignore[arg-type, type-var]
@@ -161,7 +167,7 @@ def map_(call: Invocation, function: Value, /, *iterables: Value) -> List:
     return results
 
 
-@models("filter itertools.cycle itertools.islice itertools.takewhile")
+@models("filter itertools.cycle itertools.takewhile")
 def some_of(call: Invocation, *args: Value) -> List:
     source = args[call.name in ("builtins.filter", "itertools.takewhile") :][:1]
     return iterator(Many(any_element(items(call, source[0] if source else None))))
@@ -224,12 +230,59 @@ def pairwise(call: Invocation, iterable: Value, /) -> List:
 
 
 @models("itertools.product")
-def cartesian_product(call: Invocation, *iterables: Value) -> List:
-    columns = [items(call, iterable) for iterable in iterables]
+def cartesian_product(call: Invocation, *iterables: Value, repeat: Value = 1) -> List:
+    if not isinstance(repeat, int) or not 0 <= repeat <= 16:
+        raise Unsure
+    columns = [items(call, iterable) for iterable in iterables] * repeat
     listed = [column for column in columns if isinstance(column, tuple)]
     if len(listed) == len(columns) and math.prod(map(len, listed)) <= MAX_ITEMS:
         return iterator(tuple(itertools.product(*listed)))
     return iterator(Many(tuple(map(any_element, columns)), product(map(sequences.count_of, columns))))
+
+
+@models("itertools.combinations itertools.permutations")
+def selections(call: Invocation, iterable: Value, r: Value) -> List:
+    elements = items(call, iterable)
+    if not isinstance(r, int) or not 0 <= r <= 8:
+        raise Unsure
+    name, total = call.name.partition(".")[2], sequences.count_of(elements).size
+    count = (math.comb if name == "combinations" else math.perm)(total, r) if isinstance(total, int) else None
+    if isinstance(elements, tuple) and count is not None and count <= MAX_ITEMS:
+        return iterator(tuple(getattr(itertools, name)(elements, r)))
+    return iterator(Many(tuple(any_element(elements) for _ in range(r)), Dim(count)))
+
+
+@models("itertools.islice")
+def islice(call: Invocation, iterable: Value, /, *bounds: Value) -> List:
+    elements = items(call, iterable)
+    if isinstance(elements, Many) or not bounds:
+        return iterator(Many(any_element(elements)))
+    return iterator(items(call, sequences.index(call.m, elements, slice_(call, *bounds), call.node)))
+
+
+@models("itertools.count")
+def count(call: Invocation, start: Value = 0, step: Value = 1) -> List:
+    return iterator(Many(Dim(None) if as_dim(start) and as_dim(step) else Unknown("a count")))
+
+
+@models("itertools.chain.from_iterable")
+def flattened(call: Invocation, iterables: Value, /) -> List:
+    parts = items(call, iterables)
+    if isinstance(parts, tuple):
+        return chain(call, *parts)
+    return iterator(sequences.repeat(summarise(items(call, any_element(parts))), parts.length))
+
+
+@models("collections.deque")
+def deque(call: Invocation, iterable: Value = (), maxlen: Value = None) -> List:
+    made = Deque(None if maxlen is None else as_dim(maxlen) or Dim(None))
+    sequences.extend(call.m, made, items(call, iterable))
+    return made
+
+
+@models("collections.defaultdict")
+def defaultdict(call: Invocation, factory: Value, /) -> Dict:
+    return DefaultDict(factory)
 
 
 @models("itertools.repeat")

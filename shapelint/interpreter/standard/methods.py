@@ -10,15 +10,19 @@ from shapelint.interpreter.escapes import escape, forget, update
 from shapelint.interpreter.joins import any_element, summarise
 from shapelint.interpreter.machine import Invocation, Machine
 from shapelint.interpreter.objects import Native, Partial
-from shapelint.interpreter.standard.iteration import entries_of, items
-from shapelint.interpreter.standard.registry import as_native
+from shapelint.interpreter.standard.iteration import entries_of, items, sorted_
+from shapelint.interpreter.standard.registry import Model, as_native
 from shapelint.interpreter.values import Dict, List, Many, Scalar, Test, Unknown, Unsure, Value
 
 _METHODS: dict[str, Native] = {}
 
 
-def _method(names: str) -> Callable[[Callable[..., Value]], None]:
-    return lambda function: _METHODS.update(dict.fromkeys(names.split(), as_native(function)))
+def _method(names: str) -> Callable[[Model], Model]:
+    def register(function: Model) -> Model:
+        _METHODS.update(dict.fromkeys(names.split(), as_native(function)))
+        return function
+
+    return register
 
 
 def method(m: Machine, receiver: Value, name: str) -> Value:
@@ -31,12 +35,12 @@ def method(m: Machine, receiver: Value, name: str) -> Value:
     return Partial(Native(_METHODS[model].run, wraps=receiver), (receiver,))
 
 
-@_method("list.append")
+@_method("list.append deque.append")
 def append(call: Invocation, target: List, element: Value, /) -> None:
     sequences.extend(call.m, target, (element,))
 
 
-@_method("list.extend")
+@_method("list.extend deque.extend")
 def extend(call: Invocation, target: List, iterable: Value, /) -> None:
     sequences.extend(call.m, target, items(call, iterable))
 
@@ -50,7 +54,7 @@ def insert(call: Invocation, target: List, index: Value, element: Value, /) -> N
         update(call.m, target, "items", summarise(sequences.chain(held, (element,))))
 
 
-@_method("list.pop")
+@_method("list.pop deque.pop")
 def pop(call: Invocation, target: List, index: Value = -1, /) -> Value:
     held = target.items
     if isinstance(held, tuple) and isinstance(index, int) and -len(held) <= index < len(held):
@@ -60,6 +64,21 @@ def pop(call: Invocation, target: List, index: Value = -1, /) -> Value:
         return element
     update(call.m, target, "items", Many(summarise(held).element, sequences.count_of(held) - 1))
     return any_element(held)
+
+
+@_method("deque.popleft")
+def popleft(call: Invocation, target: List, /) -> Value:
+    return pop(call, target, 0)
+
+
+@_method("list.clear deque.clear")
+def clear(call: Invocation, target: List, /) -> None:
+    update(call.m, target, "items", ())
+
+
+@_method("list.sort")
+def sort(call: Invocation, target: List, /, **options: Value) -> None:
+    update(call.m, target, "items", sorted_(call, target, **options).items)
 
 
 @_method("list.reverse")

@@ -9,9 +9,9 @@ from shapelint.interpreter import calls, conditions, operators, staging
 from shapelint.interpreter.axes import LARGEST_INTEGER, Dim, combine
 from shapelint.interpreter.joins import any_element, join
 from shapelint.interpreter.machine import Invocation
-from shapelint.interpreter.standard.iteration import fold, items
+from shapelint.interpreter.standard.iteration import fold, items, map_
 from shapelint.interpreter.standard.registry import models
-from shapelint.interpreter.values import Array, Many, Scalar, Unknown, Unsure, Value, as_dim
+from shapelint.interpreter.values import Array, List, Many, Scalar, Unknown, Unsure, Value, as_dim
 
 
 def _concrete(call: Invocation, value: Value) -> Value:
@@ -99,6 +99,8 @@ def abs_(call: Invocation, value: Value, /) -> Value:
 @models("min max")
 def extreme(call: Invocation, first: Value, /, *rest: Value, key: Value = None) -> Value:
     elements = (first, *rest) if rest else items(call, first)
+    if key is not None:
+        map_(call, key, List(elements))
     if isinstance(elements, Many) or key is not None or not elements:
         return any_element(elements)
     is_min = call.name.endswith("min")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from shapelint.interpreter import attributes, calls, conditions, hints, sequences, staging
+from shapelint.interpreter import attributes, calls, conditions, hints, sequences, staging, subscripts
 from shapelint.interpreter.axes import Dim
 from shapelint.interpreter.escapes import escape
 from shapelint.interpreter.machine import Invocation
@@ -178,6 +178,13 @@ def cast(call: Invocation, typ: Value, val: Value) -> Value:
 @models("functools.partial")
 def partial(call: Invocation, function: Value, /, *args: Value, **kwargs: Value) -> Partial:
     return Partial(function, args, kwargs)
+
+
+@models("operator.itemgetter operator.attrgetter")
+def getter(call: Invocation, key: Value, /) -> Value:
+    if call.name == "operator.itemgetter":
+        return as_native(lambda use, value: subscripts.get(use.m, value, key, use.node))
+    return as_native(lambda use, value: getattr_(use, value, key))
 
 
 @models("copy.copy copy.deepcopy")

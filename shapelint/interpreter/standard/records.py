@@ -52,6 +52,16 @@ def replace(call: Invocation, record: Value, /, **changes: Value) -> Value:
     return calls.call(call.m, record.cls, (), {**kept, **changes}, call.node)
 
 
+@models("vars dataclasses.asdict")
+def as_dict(call: Invocation, record: Value, /) -> Value:
+    nested = isinstance(record, Instance) and any(isinstance(each, Instance) for each in record.slots.values())
+    if not isinstance(record, Instance) or record.symbolic or nested:
+        return calls.call_unknown(call.m, "the attributes of an object", (record,), {}, call.node)
+    attributes = Dict(dict(record.slots.items()))
+    attributes.sources = (record,) if call.name == "builtins.vars" else ()  # a write to it changes the object
+    return attributes
+
+
 @models("collections.namedtuple")
 def namedtuple(call: Invocation, typename: Value, field_names: Value) -> Class:
     names = (

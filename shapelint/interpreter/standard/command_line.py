@@ -1,0 +1,61 @@
+"""`argparse`. A script is analysed as it runs with no options, which is one way that it is meant to run."""
+
+from __future__ import annotations
+
+from shapelint.interpreter import calls, mappings, sequences
+from shapelint.interpreter.heap import UNBOUND
+from shapelint.interpreter.machine import Invocation
+from shapelint.interpreter.objects import Class, Instance
+from shapelint.interpreter.standard.records import NAMESPACE
+from shapelint.interpreter.standard.registry import as_native, models
+from shapelint.interpreter.values import Dict, Unknown, Unsure, Value
+
+PARSER = Class("argparse.ArgumentParser")
+PARSER.opaque = True  # a method that is not modelled here may add options
+
+_FLAGS = {"store_true": False, "store_false": True}
+
+
+@models("argparse.ArgumentParser")
+def parser(call: Invocation, /, *_: Value, **options: Value) -> Instance:
+    if "argument_default" in options or "fromfile_prefix_chars" in options:
+        raise Unsure
+    return Instance(PARSER, {"defaults": Dict({})})
+
+
+def add_argument(call: Invocation, parser: Instance, /, *names: Value, **options: Value) -> Value:
+    flags = [name for name in names if isinstance(name, str)]
+    if len(flags) < max(1, len(names)):
+        return calls.call_unknown(call.m, "an option", (parser,), {}, call.node)
+    longest = next((flag for flag in flags if flag.startswith("--")), flags[0])
+    destination = options.get("dest", longest.lstrip("-").replace("-", "_"))
+    action = options.get("action")
+    default = options.get("default", _FLAGS.get(action, UNBOUND) if isinstance(action, str) else UNBOUND)
+    # An option with no default is there to be given, and a text default may yet be converted.
+    vague = default is UNBOUND or default is None or (isinstance(default, str) and "type" in options)
+    if vague or options.get("required", False) is not False or not longest.startswith("-"):
+        default = Unknown("given on the command line")
+    set_defaults(call, parser, **{destination: default} if isinstance(destination, str) else {})
+    return Unknown("an option")
+
+
+def set_defaults(call: Invocation, parser: Instance, /, **values: Value) -> None:
+    if isinstance(defaults := parser.slots["defaults"], Dict):
+        for name, value in values.items():
+            mappings.put(call.m, defaults, name, value)
+
+
+def parse_args(call: Invocation, parser: Instance, /, args: Value = None) -> Instance:
+    defaults = parser.slots["defaults"]
+    if not isinstance(defaults, Dict) or not (args is None or sequences.known_items(args) == ()):
+        raise Unsure
+    return Instance(NAMESPACE, {str(name): value for name, value in defaults.entries.known.items()})
+
+
+PARSER.slots = {
+    "add_argument": as_native(add_argument),
+    "add_argument_group": as_native(lambda call, parser, *_, **__: parser),
+    "set_defaults": as_native(set_defaults),
+    "parse_args": as_native(parse_args),
+    "parse_known_args": as_native(lambda call, *args: (parse_args(call, *args[:2]), Unknown("other arguments"))),
+}
