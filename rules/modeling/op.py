@@ -49,6 +49,24 @@ class Failed(Exception):
 
 
 class Op:
+    __slots__ = (
+        "args",
+        "arguments",
+        "checked",
+        "delegates",
+        "keeps_operand",
+        "kwargs",
+        "library",
+        "m",
+        "name",
+        "node",
+        "operands",
+        "parameter",
+        "remark",
+        "started",
+        "suspect",
+    )
+
     def __init__(self, call: Invocation) -> None:
         self.m = call.m
         self.node = call.node

@@ -69,6 +69,8 @@ def atom_interval(atom: Atom, ranges: Mapping[Poly, Range]) -> Interval:
 def times(a: Interval, b: Interval) -> Interval:
     if b == (1, 1):
         return a
+    if b == (-1, -1):
+        return -a[1], -a[0]
     corners = [x * y if x and y else 0 for x in a for y in b]
     return min(corners), max(corners)
 

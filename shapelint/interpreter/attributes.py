@@ -48,7 +48,7 @@ def _external(m: Machine, name: str) -> Value:
 
 
 def is_modelled(m: Machine, name: str) -> bool:
-    return name in standard.CONSTANTS or standard.lookup(name) is not None or m.library.defines(name)
+    return name in standard.CONSTANTS or name in standard.MODELS or m.library.defines(name)
 
 
 def member_name(m: Machine, array: Array, member: str) -> str:

@@ -20,10 +20,10 @@ Kwargs = dict[str, Value]
 
 
 def call(m: Machine, function: Value, args: Args, kwargs: Kwargs, node: ir.Node) -> Value:
-    if isinstance(function, Partial):
-        return call(m, function.function, (*function.args, *args), {**function.kwargs, **kwargs}, node)
     if isinstance(function, External):
         return call_model(m, function.name, args, node, kwargs)
+    if isinstance(function, Partial):
+        return call(m, function.function, (*function.args, *args), {**function.kwargs, **kwargs}, node)
     if isinstance(function, Function):
         return _call_function(m, function, args, kwargs, node)
     if isinstance(function, Native):
@@ -50,7 +50,7 @@ def call_unknown(m: Machine, reason: str, args: Args, kwargs: Kwargs, node: ir.N
 def call_model(m: Machine, name: str, args: Args, node: ir.Node, kwargs: Kwargs | None = None) -> Value:
     """Call something outside the project by its dotted name."""
     kwargs = kwargs or {}
-    model = standard.lookup(name) or m.library.lookup(name)
+    model = standard.MODELS.get(name) or m.library.lookup(name)
     if isinstance(model, Native):
         return _call_native(m, model, name, args, kwargs, node)
     if isinstance(model, Class):

@@ -44,6 +44,9 @@ from shapelint.syntax import ir
 
 def evaluate(m: Machine, node: ir.Expr) -> Value:
     m.steps -= 1
+    if type(node) is ir.Name:  # nearly half of all nodes
+        scope = m.frame.scope
+        return m.resolve(scope.slots[node.name] if node.name in scope.slots else scopes.load(m, scope, node.name))
     return _EVALUATORS[type(node)](m, node)
 
 
@@ -51,10 +54,6 @@ def _opaque(m: Machine, node: ir.Opaque) -> Value:
     for part in node.parts:
         evaluate(m, part)
     return Unknown("an expression that is not modelled")
-
-
-def _name(m: Machine, node: ir.Name) -> Value:
-    return m.resolve(scopes.load(m, m.frame.scope, node.name))
 
 
 def _attribute(m: Machine, node: ir.Attribute) -> Value:
@@ -66,7 +65,7 @@ def _subscript(m: Machine, node: ir.Subscript) -> Value:
 
 
 def _slice(m: Machine, node: ir.Slice) -> Value:
-    return Slice(*(part and evaluate(m, part) for part in (node.start, node.stop, node.step)))
+    return Slice(*[part and evaluate(m, part) for part in (node.start, node.stop, node.step)])
 
 
 def _spread(m: Machine, nodes: Sequence[ir.Expr]) -> list[Value]:
@@ -196,7 +195,6 @@ _EVALUATORS: dict[type, Callable[[Machine, Any], Value]] = {
     ir.Constant: lambda m, node: node.value,
     ir.Imaginary: lambda m, node: Imaginary(node.value),
     ir.Dots: lambda m, node: Ellipsis,
-    ir.Name: _name,
     ir.Attribute: _attribute,
     ir.Subscript: _subscript,
     ir.Slice: _slice,

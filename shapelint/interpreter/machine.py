@@ -98,6 +98,38 @@ class Invocation:
 
 
 class Machine:
+    __slots__ = (
+        "bindings",
+        "budget",
+        "called",
+        "context",
+        "declared_types",
+        "defined",
+        "excused",
+        "expecting_failure",
+        "explained",
+        "facts",
+        "frame",
+        "frames",
+        "futile",
+        "guard",
+        "heap",
+        "importer",
+        "lazy_scopes",
+        "library",
+        "muted",
+        "operations",
+        "options",
+        "problems",
+        "progress",
+        "steps",
+        "summaries",
+        "top_level_definitions",
+        "unit",
+        "unmodelled",
+        "unrolling",
+    )
+
     def __init__(self, unit: Unit, importer: Importer, library: Library, options: Options) -> None:
         self.unit = unit
         self.importer = importer
@@ -120,7 +152,6 @@ class Machine:
 
         # What has been worked out once.
         self.lazy_scopes: dict[Unit, Scope] = {}
-        self.definitions: dict[Unit, dict[str, list[ir.Stmt]]] = {}
         self.summaries: dict[object, Value] = {}
         self.defined: list[tuple[Function | Class, Value]] = []  # by the entry point, each with its decorated form
         self.top_level_definitions: dict[ir.Node, tuple[Function | Class, Value]] = {}
@@ -249,18 +280,21 @@ class Machine:
 
     def settle(self, array: Array) -> Array:
         """The array in the light of the facts."""
-        axes = self.settle_axes(array.axes)
-        if axes is array.axes:
+        if array.settled_by is self.facts:
             return array
-        settled = array.copy(axes)
-        settled.alias_of = array.alias_of or array
-        return settled
+        axes = self.settle_axes(array.axes)
+        if axes is not array.axes:
+            stored, array = array, array.copy(axes)
+            array.alias_of = stored.alias_of or stored
+        array.settled_by = self.facts
+        return array
 
     def resolve(self, value: Value) -> Value:
         """Any value in the light of the facts: an unknown one whose rank they fix is an array."""
-        if not isinstance(value, (Unknown, Array, Dim)):
-            return value
-        if isinstance(value, Unknown):
-            array = value.seen_as_array
-            return value if array is None or (settled := self.settle(array)) is array else settled
-        return self.settle(value) if isinstance(value, Array) else self.simplify(value).value
+        if type(value) is Array:
+            return value if value.settled_by is self.facts else self.settle(value)
+        if type(value) is Dim:
+            return self.simplify(value).value
+        if isinstance(value, Unknown) and (array := value.seen_as_array) is not None:
+            return value if (settled := self.settle(array)) is array else settled
+        return value

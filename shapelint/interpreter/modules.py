@@ -22,20 +22,6 @@ from shapelint.interpreter.paths import PathEnded
 from shapelint.interpreter.values import Array, Dict, List, Unknown, Value
 from shapelint.syntax import ir
 
-_PATH_STATE = [
-    "heap",
-    "facts",
-    "guard",
-    "frame",
-    "frames",
-    "context",
-    "defined",
-    "expecting_failure",
-    "unrolling",
-    "steps",
-    "budget",
-    "progress",
-]
 MAX_NESTED_GLOBALS = 40
 _IN_PROGRESS = "a global that depends on itself"
 
@@ -43,7 +29,7 @@ _IN_PROGRESS = "a global that depends on itself"
 def run_import(m: Machine, node: ir.Import) -> None:
     """Top-level imports, and `import *`, wait until a name is used: most are never needed."""
     scope = m.frame.scope
-    if node.member != "*" and not (scope.kind == "module" and _definition(m, scope, node.name)):
+    if node.member != "*" and not (scope.kind == "module" and _definition(scope, node.name)):
         scopes.store(m, scope, node.name, _imported(m, scope.unit, node))
 
 
@@ -82,7 +68,7 @@ def load_global(m: Machine, scope: Scope, name: str) -> Value:
     """A global that no statement has set; UNBOUND if the module has none of that name."""
     if name in scope.slots:
         return scope.slots[name]
-    statement = _definition(m, scope, name) if name in scope.names.bound else None
+    statement = _definition(scope, name) if name in scope.names.bound else None
     if name not in scope.names.bound or (scope.kind == "module" and not isinstance(statement, ir.Import)):
         starred = _from_star_imports(m, scope.unit, name)
         if starred is not UNBOUND or name not in scope.names.bound:
@@ -94,11 +80,14 @@ def load_global(m: Machine, scope: Scope, name: str) -> Value:
     if m.muted > MAX_NESTED_GLOBALS:
         return Unknown("a long chain of globals")
     scope.slots[name] = Unknown(_IN_PROGRESS)
+    if isinstance(statement, ir.Import) and name not in scope.names.mutated:  # no code runs, so it needs no setting
+        scope.slots[name] = _imported(m, scope.unit, statement)
+        return scope.slots[name]
     with _apart(m, scope):
         with suppress(PathEnded):
             statements.execute(m, statement)
         for bound in statements.bound_names(statement):
-            once = bound == name or _definition(m, scope, bound) is statement
+            once = bound == name or _definition(scope, bound) is statement
             value = scope.slots.get(bound, UNBOUND) if once else UNBOUND
             m.heap.write(scope, bound, weathered(m, value, scope.unit, changed=bound in scope.names.mutated))
     return scope.slots[name]
@@ -107,15 +96,19 @@ def load_global(m: Machine, scope: Scope, name: str) -> Value:
 @contextmanager
 def _apart(m: Machine, scope: Scope) -> Iterator[None]:
     """Run module-level code in silence, untouched by the path that happens to need it."""
-    saved = {name: getattr(m, name) for name in _PATH_STATE}
+    path = m.heap, m.facts, m.guard, m.frame, m.frames, m.context, m.defined, m.expecting_failure, m.unrolling
+    allowance = m.budget, m.steps, m.progress
     m.heap, m.facts, m.guard, m.frame = Heap(), Facts(), Guard(), Frame(scope)
     m.frames, m.context, m.defined, m.expecting_failure, m.unrolling = [m.frame], {}, [], 0, 0
     m.allow(budget.GLOBAL)
+    m.muted += 1
     try:
-        with m.silence(), long_ago():
+        with long_ago():
             yield
     finally:
-        vars(m).update(saved)
+        m.heap, m.facts, m.guard, m.frame, m.frames, m.context, m.defined, m.expecting_failure, m.unrolling = path
+        m.budget, m.steps, m.progress = allowance
+        m.muted -= 1
 
 
 def weathered(m: Machine, value: Value, unit: Unit, changed: bool) -> Value:
@@ -132,8 +125,8 @@ def weathered(m: Machine, value: Value, unit: Unit, changed: bool) -> Value:
     return value
 
 
-def _definition(m: Machine, scope: Scope, name: str) -> ir.Stmt | None:
-    found = _definitions(m, scope.unit).get(name, [])
+def _definition(scope: Scope, name: str) -> ir.Stmt | None:
+    found = _definitions(scope.unit).get(name, [])
     if len(found) == 1 == scope.names.bound.get(name):
         return found[0]
     if not found or len(found) != scope.names.bound.get(name):
@@ -156,13 +149,13 @@ def _assigns_none(statement: ir.Stmt) -> bool:
     return isinstance(value, ir.Constant) and value.value is None
 
 
-def _definitions(m: Machine, unit: Unit) -> dict[str, list[ir.Stmt]]:
-    if unit not in m.definitions:
-        table = m.definitions[unit] = {}
+def _definitions(unit: Unit) -> dict[str, list[ir.Stmt]]:
+    if unit.definitions is None:
+        unit.definitions = {}
         for statement in top_level(unit.tree.body):
             for name in statements.bound_names(statement):
-                table.setdefault(name, []).append(statement)
-    return m.definitions[unit]
+                unit.definitions.setdefault(name, []).append(statement)
+    return unit.definitions
 
 
 def top_level(body: list[ir.Stmt]) -> Iterator[ir.Stmt]:
@@ -181,9 +174,9 @@ def top_level(body: list[ir.Stmt]) -> Iterator[ir.Stmt]:
 
 
 def _from_star_imports(m: Machine, unit: Unit, name: str, seen: tuple[Unit, ...] = ()) -> Value:
-    if name.startswith("_") or unit in seen:
+    if "*" not in _definitions(unit) or name.startswith("_") or unit in seen:
         return UNBOUND
-    for statement in reversed(_definitions(m, unit).get("*", ())):
+    for statement in reversed(_definitions(unit)["*"]):
         assert isinstance(statement, ir.Import)
         module = _find(m, unit, statement.module, statement.level)
         if isinstance(module, Unit):

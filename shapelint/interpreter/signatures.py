@@ -99,7 +99,10 @@ def check_arguments(m: Machine, frame: Frame, node: ir.Node) -> None:
     """Check a frame's arguments as it is entered, and give shapes to those that have none."""
     assert frame.function
     variables = frame.scope.slots
-    shaped = {k: v for k, v in declared_types(m, frame.function).items() if hints.declares_shape(v)}
+    types = declared_types(m, frame.function)
+    if not any(isinstance(declared, (ArrayType, TupleType, UnionType)) for declared in types.values()):
+        return
+    shaped = {name: declared for name, declared in types.items() if hints.declares_shape(declared)}
     frame.declared_return = shaped.pop("return", None)
     callee = frame.function.node.name
     for name, declared in shaped.items():

@@ -132,6 +132,7 @@ class Array:
         "origin",
         "padding",
         "reason",
+        "settled_by",
         "suspect",
         "traced",
     )
@@ -153,6 +154,7 @@ class Array:
         self.contents = contents
         self.reason = reason  # why the rank is unknown
         self.alias_of: Array | None = None  # the same object, as it is stored
+        self.settled_by: object = None  # facts that are known to make its axes no simpler
         self.optional = False  # declared as possibly None
         self.origin: Note | None = None  # where it got its shape
         self.suspect: Site | None = None  # the warned-of operation that it descends from
