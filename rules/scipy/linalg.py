@@ -161,6 +161,8 @@ def qr(
 ) -> Value:
     if mode not in ("full", "economic", "r"):
         raise Unsure
+    if mode == "r" and not op.is_jax and a.ndim > 2:
+        raise Unsure  # releases differ on whether a stack of results comes in a tuple
     q, r = linalg.qr_factors(op, a, complete=mode != "economic")
     pivots = (Array((*r.axes[:-2], r.axes[-1]), "int"),) * pivoting
     return (r, *pivots) if mode == "r" else (q, r, *pivots)

@@ -72,7 +72,10 @@ CASES = [
         draws=8,
     ),
     # Signals
-    Case(in_both("signal", "convolve correlate fftconvolve"), f"F(<f[n], f[m]|f[n k], f[m j]>, {MODE})", draws=14),
+    Case(in_both("signal", "convolve correlate fftconvolve"), f"F(f[n k], f[m j], {MODE})", catches=False),
+    Case(
+        in_both("signal", "convolve correlate fftconvolve"), "F(xp.ones((3, 4)), xp.ones(<2|(2, 2)|(2, 5)>), 'valid')"
+    ),
     Case(in_both("signal", "convolve2d correlate2d"), f"F(f[n k], f[m j], {MODE})", catches=False),
     Case(in_both("signal", "fftconvolve") + signal.in_scipy("oaconvolve"), f"F(f[k n], f[#k m], {MODE}, axes=[1])"),
     Case(in_both("signal", "detrend"), f"F(f[n m], {AXIS})", draws=8),
