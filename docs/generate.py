@@ -1,4 +1,4 @@
-"""Rewrite the parts of the docs that come from the product: the table of rules and the README's reports.
+"""Rewrite what the docs take from the product: the tables of rules and of models, and the README's reports.
 
 Run it with a Python that has shapelint installed.
 """
@@ -8,12 +8,16 @@ import os
 import re
 import subprocess
 import sys
+from collections import defaultdict
 from pathlib import Path
 
 from rich.console import Console
 from rich.terminal_theme import MONOKAI
 from rich.text import Text
+from shapelint.rules import library
+from shapelint.rules.modeling.registry import REGISTRY
 
+from shapelint.interpreter.objects import Native
 from shapelint.report.rule import all_rules
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -56,6 +60,23 @@ def rule_table():
     return "\n".join(rows) + "\n"
 
 
+def model_table():
+    for package in library.PACKAGES:
+        library.load(package)
+    groups = defaultdict(set)
+    for name, model in REGISTRY.items():
+        if isinstance(model, Native) and not name.endswith("__getitem__"):
+            parts = name.removesuffix(".__init__").removesuffix(".__call__").split(".")
+            depth = 1 + (len(parts) > 2 and parts[1].islower()) + (len(parts) > 3 and parts[0] == "jax")
+            depth -= ".".join(parts[:depth]) in REGISTRY  # a ufunc's methods
+            groups[".".join(parts[:depth])].add(".".join(parts[depth:]))
+    rows = ["| Namespace | Count | Names |", "|---|--:|---|"]
+    for namespace, names in sorted(groups.items()):
+        listed = " ".join(f"`{name}`" for name in sorted(names))
+        rows.append(f"| `{namespace}` | {len(names)} | <details><summary>list</summary>{listed}</details> |")
+    return "\n".join(rows) + "\n"
+
+
 def picture():
     console = Console(file=io.StringIO(), record=True, width=WIDTH)
     console.print(Text.from_ansi(shapelint("check", "--color", "always").rstrip()))
@@ -64,6 +85,7 @@ def picture():
 
 if __name__ == "__main__":
     fill("docs/rules.md", "rules", rule_table())
+    fill("docs/supported.md", "models", model_table())
     fill("README.md", "demo", f"```text\n{shapelint('check', '--format', 'concise')}```\n")
     fill("docs/getting-started.md", "shapes", f"```text\n{shapelint('shapes')}```\n")
     (ROOT / "docs/report.svg").write_text(picture(), "utf-8")
