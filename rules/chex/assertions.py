@@ -43,6 +43,8 @@ def _array(op: Op, value: Value) -> Array:
     """To chex, whatever has no `.shape` is a scalar, so a nested list is not converted."""
     if not (isinstance(value, Array | Unknown) or pytrees.is_numeric(value)):
         raise Unsure
+    if isinstance(value, Unknown):
+        value.is_array = True
     return to_array(op, value)
 
 

@@ -81,5 +81,5 @@ def loose_axes(text: str) -> Pattern | None:
         return None
     # `(h w)` and `h * w` are one axis to a reader, and several to the grammar.
     pieces = [axis.expression for axis in axes if axis.expression]
-    is_torn = any(piece.count("(") != piece.count(")") or not re.search(r"\w", piece) for piece in pieces)
+    is_torn = any(piece.count("(") != piece.count(")") or not re.search(r"[\w)}]$", piece) for piece in pieces)
     return None if is_torn or "*" in text.split() else axes

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from functools import cache, reduce
 
-from shapelint.interpreter.axes import variadic_at
 from shapelint.interpreter.heap import UNBOUND
 from shapelint.interpreter.instances import NAMED_TUPLE
 from shapelint.interpreter.objects import Class, Field, Instance
@@ -59,13 +58,6 @@ def shorter_side(op: Op, m: Dim, n: Dim) -> Dim:
     if not op.holds(m, "le", n):
         require_under_export(op, m, "ge", n)
     return op.least(m, n)
-
-
-def of_rank(op: Op, a: Array, rank: int) -> Shape:
-    """Like `op.rank`, for an argument that is often a list or a data frame: it is not taken for an array afterwards."""
-    if a.has_rank:
-        return op.rank(a, rank)
-    return (*Array(a.axes[: variadic_at(a.axes)]).shape, *(Dim(None) for _ in range(rank)))[:rank]
 
 
 @model(in_linalg("inv cholesky"))
@@ -201,7 +193,7 @@ def _is_one_vector_each(op: Op, matrices: Shape, right: Shape) -> bool:
 
 @model(in_linalg("lstsq"))
 def lstsq(op: Op, a: Array, b: Array, rcond: Value = None) -> Value:
-    m, n = of_rank(op, a, 2)
+    m, n = op.rank(a, 2)
     if b.has_rank:
         op.rank(b, 1, 2)
         x = solution(op, (), m, n, a, b)

@@ -34,7 +34,6 @@ from ..modeling import (
 )
 from ..modeling.dispatch import Model
 from .common import replaced
-from .linalg import of_rank
 
 MODULE, RANDOM_STATE, GENERATOR = "numpy.random", "numpy.random.RandomState", "numpy.random.Generator"
 LEGACY = f"{MODULE} {RANDOM_STATE}"
@@ -191,11 +190,11 @@ def choice(
 ) -> Value:
     pool, shape = _population(op, a), sample_shape(op, size)
     if not op.name.startswith(GENERATOR):
-        pool = Array(of_rank(op, pool, 1), pool.kind)
+        pool = Array(op.rank(pool, 1), pool.kind)
     if pool.is_blank and axis == 0 and shape:
         return Array(chain(shape, (Variadic(),)))
     if isinstance(p, Array | List | tuple) and not (isinstance(p, Array) and p.optional):
-        (count,) = of_rank(op, to_array(op, p), 1)
+        (count,) = op.rank(to_array(op, p), 1)
         op.same(op.size(pool, axis), count, "broadcast-mismatch", "choice has {0} items but {1} probabilities")
     position = op.axis(pool, axis)
     axes = replaced(pool.axes, position, shape)
@@ -228,28 +227,28 @@ def shuffle(op: Op, x: Value, axis: Value = 0) -> None:
 
 @sampler(EVERYWHERE, "multivariate_normal")
 def multivariate_normal(op: Op, mean: Array, cov: Array, size: Value = None, *_: Value, **__: Value) -> Array:
-    (count,) = of_rank(op, mean, 1)
-    for side in of_rank(op, cov, 2):
+    (count,) = op.rank(mean, 1)
+    for side in op.rank(cov, 2):
         count = op.same(count, side, "contraction-mismatch", f"the mean {mean} does not fit the covariance {cov}")
     return Array((*sample_shape(op, size), count), "float")
 
 
 @sampler(EVERYWHERE, "dirichlet")
 def dirichlet(op: Op, alpha: Array, size: Value = None) -> Array:
-    return Array((*sample_shape(op, size), *of_rank(op, alpha, 1)), "float")
+    return Array((*sample_shape(op, size), *op.rank(alpha, 1)), "float")
 
 
 @sampler(GENERATOR, "multivariate_hypergeometric")
 def multivariate_hypergeometric(
     op: Op, colors: Array, nsample: Value, size: Value = None, method: Value = None
 ) -> Array:
-    return Array((*sample_shape(op, size), *of_rank(op, colors, 1)), "int")
+    return Array((*sample_shape(op, size), *op.rank(colors, 1)), "int")
 
 
 @sampler(EVERYWHERE, "multinomial")
 def multinomial(op: Op, n: Array, pvals: Array, size: Value = None) -> Array:
     if not op.name.startswith(GENERATOR):
-        return Array((*sample_shape(op, size), *of_rank(op, pvals, 1)), "int")
+        return Array((*sample_shape(op, size), *op.rank(pvals, 1)), "int")
     batch, outcomes = op.core(pvals, 1)
     batch = op.broadcast(n, batch)
     return Array((*(batch if size is None else op.broadcast_to(batch, sample_shape(op, size))), *outcomes), "int")

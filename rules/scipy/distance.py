@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ..modeling import Array, Dim, Op, Unsure, Value, model, within
 from ..numpy.common import count_of
-from ..numpy.linalg import of_rank, square
+from ..numpy.linalg import square
 from ..numpy.products import RULE
 from ..numpy.reductions import reduced
 from .common import hand_over, in_both
@@ -22,7 +22,7 @@ def in_distance(names: str) -> list[str]:
 @model(in_distance("cdist"))
 def cdist(op: Op, XA: Array, XB: Array, metric: Value = None, **_: Value) -> Array:
     hand_over(op)
-    (m, ours), (n, theirs) = of_rank(op, XA, 2), of_rank(op, XB, 2)
+    (m, ours), (n, theirs) = op.rank(XA, 2), op.rank(XB, 2)
     op.same(ours, theirs, RULE, f"the points in {XA} have {{0}} coordinates, and those in {XB} have {{1}}")
     return Array((m, n), "float")
 
@@ -30,7 +30,7 @@ def cdist(op: Op, XA: Array, XB: Array, metric: Value = None, **_: Value) -> Arr
 @model(in_distance("pdist"))
 def pdist(op: Op, X: Array, metric: Value = None, **_: Value) -> Array:
     hand_over(op)
-    n, _features = of_rank(op, X, 2)
+    n, _features = op.rank(X, 2)
     return Array((Dim((n * (n - 1) // 2).size, note=_Pairs(n)),), "float")
 
 

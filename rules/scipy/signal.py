@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from ..modeling import Array, Dim, Ints, Op, Unknown, Unsure, Value, Variadic, floating, model, product, within
 from ..numpy.common import replaced
-from ..numpy.linalg import of_rank
 from ..numpy.products import RULE
 from .common import in_both
 
@@ -36,7 +35,7 @@ def _convolved(op: Op, a: Array, b: Array, mode: str, axes: Ints | None = None) 
     rank = a.ndim if a.has_rank else b.ndim
     if b.has_rank and b.ndim != rank:
         op.fail("rank-mismatch", f"{op.function} needs inputs of one rank, but gets {a} and {b}")
-    pairs = list(zip(of_rank(op, a, rank), of_rank(op, b, rank), strict=True))
+    pairs = list(zip(op.rank(a, rank), op.rank(b, rank), strict=True))
     along = range(rank) if axes is None else op.axes(tuple(n for n, _ in pairs), axes)
     if mode == "valid":
         longer = {op.holds(n, "gt", m) for n, m in map(pairs.__getitem__, along) if _surely_differ(op, n, m)}
@@ -140,7 +139,7 @@ def decimate(op: Op, x: Array, q: Dim, n: Value = None, ftype: Value = None, axi
 
 @model(in_scipy("find_peaks"))
 def find_peaks(op: Op, x: Array, *_: Value, **__: Value) -> Value:
-    of_rank(op, x, 1)
+    op.rank(x, 1)
     return Array((op.data_size(),), "int"), Unknown("the properties of peaks")
 
 

@@ -9,7 +9,6 @@ from shapelint.interpreter.values import MAX_ITEMS, List, Scalar
 from ..modeling import Array, Dim, Op, Unknown, Unsure, Value, accidents, model, product, to_array
 from ..numpy.calculus import trapezoid
 from ..numpy.common import count_of
-from ..numpy.linalg import of_rank
 from .common import hand_over, in_both, is_given
 
 RULE = "transform-mismatch"
@@ -156,7 +155,7 @@ def solve_ivp(
     args: Value = None,
     **_: Value,
 ) -> Value:
-    (n,) = of_rank(op, y0, 1)
+    (n,) = op.rank(y0, 1)
     if not vectorized:
         slope = _evaluate(op, fun, Scalar("float", from_data=True), Array((n,), library="numpy"), *_unpacked(args))
         if method in ("RK45", "RK23", "DOP853"):

@@ -71,6 +71,7 @@ def _of_unknown(m: Machine, value: Unknown, name: str, node: ir.Node) -> Value:
     if name in _MUTATORS:
         value.forget()
     elif _is_array_member(m, value, name):
+        value.is_array = True
         return get(m, m.settle(value.as_array), name, node)
     return Unknown(value.reason)
 

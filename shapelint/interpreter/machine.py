@@ -295,6 +295,6 @@ class Machine:
             return value if value.settled_by is self.facts else self.settle(value)
         if type(value) is Dim:
             return self.simplify(value).value
-        if isinstance(value, Unknown) and (array := value.seen_as_array) is not None:
+        if isinstance(value, Unknown) and value.is_array and (array := value.seen_as_array) is not None:
             return value if (settled := self.settle(array)) is array else settled
         return value

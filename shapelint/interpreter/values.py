@@ -25,12 +25,13 @@ class Unsure(Exception):
 class Unknown:
     """A value that we know nothing about yet. What the code goes on to ask of it is tied to this object."""
 
-    __slots__ = ("_integer", "name", "reason", "seen_as_array", "traced")
+    __slots__ = ("_integer", "is_array", "name", "reason", "seen_as_array", "traced")
 
     def __init__(self, reason: str, name: str | None = None, traced: bool = False) -> None:
         self.reason = reason
         self.name = name
         self.traced = traced  # a traced array, or a pytree of them
+        self.is_array = traced  # as its use has shown; what a library converts may be a list
         self.seen_as_array: Array | None = None
         self._integer: Dim | None = None
 
