@@ -39,6 +39,7 @@ class Sources:
     def __init__(self, texts: dict[str, str]) -> None:
         self._texts = texts
         self._lines: dict[tuple[str, int | None], Sequence[str]] = {}
+        self._notebooks: dict[str, list[list[int]]] = {}
 
     def lines(self, path: str, cell: int | None) -> Sequence[str]:
         if (path, cell) not in self._lines:
@@ -46,7 +47,10 @@ class Sources:
         return self._lines[path, cell]
 
     def notebook_line(self, path: str, cell: int, line: int) -> int:
-        return sources.notebook_line(path, cell, line)
+        if path not in self._notebooks:
+            self._notebooks[path] = sources.notebook_lines(path)
+        cells = self._notebooks[path]
+        return cells[cell - 1][:line][-1] if cell <= len(cells) else 1
 
 
 class Run:

@@ -55,12 +55,12 @@ def source_lines(path: str, cell: int | None, text: str | None = None) -> list[s
         return []
 
 
-def notebook_line(path: str, cell: int, line: int) -> int:
-    """The line of a notebook's JSON that holds a line of a cell; 1 if the file no longer has it."""
+def notebook_lines(path: str) -> list[list[int]]:
+    """For each cell, the line of a notebook's JSON that holds each of its lines; none if it cannot be read."""
     try:
-        return notebook.json_line(_decode(read_file(path)), cell, line)
+        return notebook.json_lines(_decode(read_file(path)))
     except (Refused, InvalidSource, ValueError):
-        return 1
+        return []
 
 
 def _decode(content: bytes | str) -> str:

@@ -78,21 +78,24 @@ def join_cells(document: str) -> tuple[str, list[tuple[int, int]]]:
     return "".join(parts), places
 
 
-def json_line(document: str, cell: int, line: int) -> int:
-    """The line of the JSON document that holds a line of a cell."""
+def json_lines(document: str) -> list[list[int]]:
+    """For each cell, the line of the JSON document that holds each of its lines."""
     data = document.encode()
-    start = end = 0
-    for raw in msgspec.json.decode(data, type=_RawNotebook).cells[:cell]:
+    cells = []
+    end = counted = 0
+    line = 1
+    for raw in msgspec.json.decode(data, type=_RawNotebook).cells:
         start = data.index(bytes(raw), end)
         end = start + len(raw)
-    source = bytes(msgspec.json.decode(data[start:end], type=_RawCell).source)
-    start = offset = data.index(source, data.index(b'"source"', start))
-    for piece in _JSON_STRING.finditer(source):
-        offset = start + piece.start()
-        line -= msgspec.json.decode(piece[0]).count("\n")
-        if line < 1:
-            break
-    return data.count(b"\n", 0, offset) + 1
+        source = bytes(msgspec.json.decode(raw, type=_RawCell).source)
+        start = data.index(source, data.index(b'"source"', start)) if source else start
+        holders = []
+        for piece in _JSON_STRING.finditer(source):
+            line += data.count(b"\n", counted, start + piece.start())
+            counted = start + piece.start()
+            holders += [line] * msgspec.json.decode(piece[0]).count("\n")
+        cells.append([*holders, line])
+    return cells
 
 
 def _decode(document: str) -> _Notebook:

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from shapelint.project.run import suppressions_in
-from shapelint.project.sources import load_source, notebook_line, source_lines
+from shapelint.project.sources import load_source, notebook_lines, source_lines
 from shapelint.report.finding import Location
 from shapelint.syntax.errors import InvalidSource
 
@@ -68,7 +68,7 @@ def test_places_in_a_notebook(tmp_path):
     assert source.location(5, 1, 5, 2) == Location(str(path), 2, 1, 2, 2, cell=4)
     assert source_lines(str(path), 4) == ["a = 1", "b = 2"]
     holders = [number for number, line in enumerate(path.read_text().split("\n"), 1) if "b = 2" in line]
-    assert [notebook_line(str(path), cell, 2) for cell in (2, 4)] == holders
+    assert [notebook_lines(str(path))[cell - 1][1] for cell in (2, 4)] == holders
 
 
 def test_a_suppression_covers_its_statement_or_header(tmp_path):
