@@ -60,13 +60,13 @@ def _merged(op: Op, group: Group, sizes: dict[str, Dim], rest: Axes) -> Dim:
     return op.unit() if not factors else factors[0] if len(factors) == 1 else op.m.simplify(product(factors))
 
 
-@model("einops.rearrange", "einops.repeat")
+@model("einops.rearrange", "einops.repeat", padding="shapes.transpose")
 def rearrange(op: Op, /, tensor: Array, pattern: str, **axes_lengths: Value) -> Value:
     tensor.forget_contents()  # the result may be a view
     return _transform(op, tensor, pattern, axes_lengths, tensor.kind)
 
 
-@model("einops.reduce")
+@model("einops.reduce", padding="reductions.einops")
 def reduce(op: Op, /, tensor: Array, pattern: str, reduction: Value, **axes_lengths: Value) -> Value:
     if reduction in ("rearrange", "repeat"):
         raise Unsure
@@ -74,7 +74,7 @@ def reduce(op: Op, /, tensor: Array, pattern: str, reduction: Value, **axes_leng
     return _transform(op, tensor, pattern, axes_lengths, _REDUCED_KINDS.get(reduction, kind))
 
 
-@model("einops.einsum")
+@model("einops.einsum", padding="products.einsum")
 def einsum(op: Op, *tensors_and_pattern: Value) -> Value:
     if not tensors_and_pattern or not isinstance(pattern := tensors_and_pattern[-1], str):
         raise Unsure

@@ -70,7 +70,7 @@ def _applied(op: Op, weight: Array, x: Array) -> Shape:
     return (*x.shape[:-2], rows, x.shape[-1])
 
 
-@model(calls("Linear"))
+@model(calls("Linear"), padding="layers.dense")
 def linear(op: Op, self: Instance, x: Array, *, key: Value = None) -> Array:
     layer = Layer(op, self)
     weight, bias = layer.weight("weight"), layer["bias"]
@@ -117,7 +117,7 @@ def make_mlp(
         layer.store(layers=tuple(_new_linear(op, *row) for row in zip(sizes, sizes[1:], biases, strict=False)))
 
 
-@model(calls("MLP"))
+@model(calls("MLP"), padding="layers.dense")
 def mlp(op: Op, self: Instance, x: Array, *, key: Value = None) -> Array:
     """Its activations are mapped over single numbers, so they keep the shape."""
     layer = Layer(op, self)
@@ -145,7 +145,7 @@ def make_embedding(
     layer.store(weight=new_array(op, shape), num_embeddings=shape[0].value, embedding_size=shape[1].value)
 
 
-@model(calls("Embedding"))
+@model(calls("Embedding"), padding="layers.embed")
 def embedding(op: Op, self: Instance, x: Array, *, key: Value = None) -> Array:
     layer = Layer(op, self)
     return layers.embedded(Array(require_one_example(op, x, 0)), layer.weight("weight"))
@@ -172,7 +172,7 @@ def make_layer_norm(
     layer.store(weight=optional_array(op, use_weight, axes), bias=optional_array(op, use_bias, axes))
 
 
-@model(calls("LayerNorm RMSNorm"))
+@model(calls("LayerNorm RMSNorm"), padding="layers.normalization")
 def layer_norm(op: Op, self: Instance, x: Array, state: Value = UNBOUND, *, key: Value = None) -> Value:
     shape = Layer(op, self)["shape"]
     if not isinstance(shape, tuple):
@@ -231,7 +231,7 @@ def make_dropout(op: Op, self: Instance, p: Value = 0.5, inference: Value = Fals
     Layer(op, self).store(p=p, inference=inference)
 
 
-@model(calls("Dropout"))
+@model(calls("Dropout"), padding="layers.dropout")
 def dropout(op: Op, self: Instance, x: Array, **_: Value) -> Array:
     return Array(x.axes, x.kind if x.kind == "float" else None)
 
@@ -323,7 +323,7 @@ def make_attention(
     layer.store(num_heads=num_heads.value)
 
 
-@model(calls("MultiheadAttention"))
+@model(calls("MultiheadAttention"), padding="layers.attention")
 def attention(op: Op, self: Instance, query: Array, key_: Array, value: Array, mask: Value = None, **_: Value) -> Array:
     layer = Layer(op, self)
     lengths = []
@@ -348,7 +348,7 @@ def make_cell(op: Op, self: Instance, input_size: Dim, hidden_size: Dim, use_bia
         layer.store(bias_n=optional_array(op, use_bias, (hidden_size,)))
 
 
-@model(calls("GRUCell LSTMCell"))
+@model(calls("GRUCell LSTMCell"), padding="layers.recurrent")
 def cell(op: Op, self: Instance, input: Array, hidden: Value, *, key: Value = None) -> Value:
     layer = Layer(op, self)
     state = layers.Carry.of(op, hidden, op.function == "LSTMCell", hidden_at=0)

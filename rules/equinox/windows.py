@@ -80,7 +80,7 @@ def _transposed_count(op: Op, size: Dim, step: Dim, dilation: Dim, extra: Dim, w
     return Dim(0) if op.holds(count, "lt", 0) else count
 
 
-@model(calls("Conv ConvTranspose"))
+@model(calls("Conv ConvTranspose"), padding="layers.convolution")
 def convolution(op: Op, self: Instance, x: Array, *, key: Value = None) -> Array:
     transposed = "Transpose" in op.name
     layer = Layer(op, self)

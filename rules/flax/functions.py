@@ -27,7 +27,7 @@ def with_partitioning(_: object, initializer: Value, /, *args: Value, **options:
     return initializer
 
 
-@model(_in_both("max_pool avg_pool"), "flax.nnx.min_pool")
+@model(_in_both("max_pool avg_pool"), "flax.nnx.min_pool", padding="layers.pool")
 def pool(
     op: Op,
     inputs: Array,
@@ -39,14 +39,14 @@ def pool(
     return layers.pooled(op, inputs, window_shape, strides, padding)
 
 
-@model(_in_both("dot_product_attention"))
+@model(_in_both("dot_product_attention"), padding="layers.attention")
 def dot_product_attention(
     op: Op, query: Array, key: Array, value: Array, bias: Value = None, mask: Value = None, **options: Value
 ) -> Array:
     return layers.attended(op, query, key, value, bias, mask)
 
 
-@model(_in_both("make_attention_mask"))
+@model(_in_both("make_attention_mask"), padding="layers.attention_mask")
 def make_attention_mask(
     op: Op, query_input: Array, key_input: Array, pairwise_fn: Value = None, extra_batch_dims: int = 0
 ) -> Array:
@@ -57,12 +57,12 @@ def make_attention_mask(
     return Array((*extra, *op.broadcast(batch, key_batch), op.unit(), *queries, *keys), "float")
 
 
-@model(_in_both("make_causal_mask"))
+@model(_in_both("make_causal_mask"), padding="creation.triangle")
 def make_causal_mask(op: Op, x: Array, extra_batch_dims: int = 0) -> Array:
     return make_attention_mask(op, x, x, None, extra_batch_dims)
 
 
-@model(_in_both("combine_masks"))
+@model(_in_both("combine_masks"), padding="layers.all_masks")
 def combine_masks(op: Op, *masks: Value) -> Value:
     given = [mask for mask in masks if mask is not None]
     arrays = [op.m.settle(mask) for mask in given if isinstance(mask, Array) and not mask.optional]

@@ -81,7 +81,7 @@ def _projected(layer: Linen, prefix: str, x: Array, features: Shape, count: int 
     return layers.dense(layer.op, x, kernel.axes, count)
 
 
-@model(_calls("Dense"))
+@model(_calls("Dense"), padding="layers.dense")
 def dense(op: Op, self: Instance, inputs: Array) -> Array:
     layer = Linen(op, self)
     return _projected(layer, "", inputs, (layer.size("features"),))
@@ -96,7 +96,7 @@ def dense_general(op: Op, self: Instance, inputs: Array) -> Array:
     return _projected(layer, "", layers.moved_last(op, inputs, axes), to_shape(op, layer["features"]), len(axes))
 
 
-@model(_calls("Conv ConvTranspose"))
+@model(_calls("Conv ConvTranspose"), padding="layers.convolution")
 def convolution(op: Op, self: Instance, inputs: Array) -> Array:
     transposed = "Transpose" in op.name
     layer = Linen(op, self)
@@ -122,7 +122,7 @@ def embedding(op: Op, self: Instance) -> Array:
     return layer.param("embedding", (layer.size("num_embeddings"), layer.size("features")))
 
 
-@model(_calls("Embed"))
+@model(_calls("Embed"), padding="layers.embed")
 def embed(op: Op, self: Instance, inputs: Array) -> Array:
     return layers.embedded(inputs, embedding(op, self))
 
@@ -134,7 +134,7 @@ def attend(op: Op, self: Instance, query: Array) -> Array:
     return layers.dense(op, query, embedding(op, self).axes[::-1])
 
 
-@model(_calls("LayerNorm RMSNorm InstanceNorm BatchNorm GroupNorm"))
+@model(_calls("LayerNorm RMSNorm InstanceNorm BatchNorm GroupNorm"), padding="layers.normalization")
 def normalization(op: Op, self: Instance, x: Array, use_running_average: Value = None, *, mask: Value = None) -> Array:
     layer, rule = Linen(op, self), "broadcast-mismatch"
     kind = op.function
@@ -156,7 +156,7 @@ def normalization(op: Op, self: Instance, x: Array, use_running_average: Value =
     return Array(x.axes, "float")
 
 
-@model(_calls("Dropout"), "flax.nnx.Dropout.__call__")
+@model(_calls("Dropout"), "flax.nnx.Dropout.__call__", padding="layers.dropout")
 def dropout(op: Op, self: Instance, inputs: Array, deterministic: Value = None, **options: Value) -> Array:
     return Array(inputs.axes, inputs.kind if inputs.kind == "float" else None)
 
@@ -173,7 +173,7 @@ def sequential(op: Op, /, self: Instance, *args: Value, **kwargs: Value) -> Valu
         return layers.pipeline(op, Linen(op, self)["layers"], args, kwargs)
 
 
-@model(_calls("MultiHeadDotProductAttention MultiHeadAttention"))
+@model(_calls("MultiHeadDotProductAttention MultiHeadAttention"), padding="layers.attention")
 def attention(
     op: Op,
     self: Instance,
@@ -201,7 +201,7 @@ def attention(
     return _projected(layer, "out/", layers.attended(op, query, key, value, mask) if is_plain else query, (outer,), 2)
 
 
-@model(_calls("SelfAttention"))
+@model(_calls("SelfAttention"), padding="layers.attention")
 def self_attention(
     op: Op, self: Instance, inputs_q: Array, mask: Value = None, deterministic: Value = None, **options: Value
 ) -> Array:
@@ -219,7 +219,7 @@ _GATES = {
 CELLS = " ".join(_GATES)
 
 
-@model(_calls(CELLS))
+@model(_calls(CELLS), padding="layers.recurrent")
 def cell(op: Op, self: Instance, carry: Value, inputs: Array) -> Value:
     layer = Linen(op, self)
     gates, biased = _GATES[op.function]

@@ -44,7 +44,7 @@ def make_linear(
     _store_dense(layer, (in_features,), (out_features,), use_bias)
 
 
-@model(_calls("Linear"))
+@model(_calls("Linear"), padding="layers.dense")
 def linear(op: Op, self: Instance, inputs: Array) -> Array:
     return layers.dense(op, inputs, Layer(op, self).weight("kernel").shape)
 
@@ -94,7 +94,7 @@ def make_convolution(
     )
 
 
-@model(_calls("Conv ConvTranspose"))
+@model(_calls("Conv ConvTranspose"), padding="layers.convolution")
 def convolution(op: Op, self: Instance, inputs: Array) -> Array:
     layer = Layer(op, self)
     kernel = layer.weight("kernel").shape
@@ -109,7 +109,7 @@ def make_embed(op: Op, self: Instance, num_embeddings: Dim, features: Dim, **_: 
     Layer(op, self).store(embedding=table, num_embeddings=num_embeddings.value, features=features.value)
 
 
-@model(_calls("Embed"))
+@model(_calls("Embed"), padding="layers.embed")
 def embed(op: Op, self: Instance, inputs: Array) -> Array:
     return layers.embedded(inputs, Layer(op, self).weight("embedding"))
 
@@ -134,7 +134,7 @@ def make_normalization(
         layer.store(bias=_param(op, (num_features,), options.get("use_bias", True)))
 
 
-@model(_calls(f"{_NORMS} GroupNorm"))
+@model(_calls(f"{_NORMS} GroupNorm"), padding="layers.normalization")
 def normalization(op: Op, self: Instance, x: Array, *args: Value, **options: Value) -> Array:
     layer = Layer(op, self)
     if isinstance(layer["scale"], Instance) and (x.has_rank or layer["feature_axes"] == -1):
@@ -187,7 +187,7 @@ def make_attention(
     layer.store(num_heads=num_heads.value, decode=options.get("decode"), attention_fn=options.get("attention_fn"))
 
 
-@model(_calls("MultiHeadAttention"))
+@model(_calls("MultiHeadAttention"), padding="layers.attention")
 def attention(
     op: Op,
     self: Instance,
@@ -213,7 +213,7 @@ def make_cell(op: Op, self: Instance, in_features: Dim, hidden_features: Dim, **
     Layer(op, self).store(in_features=in_features.value, hidden_features=hidden_features.value)
 
 
-@model(_calls(_CELLS))
+@model(_calls(_CELLS), padding="layers.recurrent")
 def cell(op: Op, self: Instance, carry: Value, inputs: Array) -> Value:
     layer = Layer(op, self)
     state, hidden = layers.Carry.of(op, carry, "LSTM" in op.function), layer.size("hidden_features")

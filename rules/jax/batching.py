@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
 
 from shapelint.interpreter import sequences
 from shapelint.interpreter.axes import peel
@@ -12,9 +13,13 @@ from shapelint.interpreter.objects import Native
 from shapelint.interpreter.values import List
 
 from ..modeling import Array, Dim, Op, Unknown, Value, chain, model, to_dim
+from ..modeling.dispatch import PADDED
 from . import pytrees, tracing
 from .compilation import decorator, traced_arguments
 from .tracing import RULE, Args, Kwargs, jax_array, leaf_array, transformed
+
+if TYPE_CHECKING:
+    from ..padding.loops import Steps
 
 _PLAIN = ("tuple", "list", "dict")
 
@@ -28,6 +33,13 @@ class Batch:
         self.size = size or Dim(None)
         self.source = source  # where the size came from
         self.sized_by: list[Array] = []
+        self.taken: list[tuple[Array, Array, int]] = []  # each slice, with the array and the axis that it is from
+
+    @property
+    def padding(self) -> Steps | None:
+        """What follows padding through these slices, in a function that declares some."""
+        tracker: Any = self.op.m.context.get(PADDED)
+        return tracker.steps(self.op, self.size, self.taken) if tracker else None
 
     def take(self, tree: Value, axes: Value = 0, path: str = "") -> Value:
         """One slice of a pytree. `axes` is an axis, None, or a prefix of the pytree with those as leaves."""
@@ -72,7 +84,9 @@ class Batch:
         size, rest = (front[-1], (*front[:-1], *middle)) if axis >= 0 else (back[0], (*middle, *back[1:]))
         self._agree(size, f"axis {axis} of `{path}` {array}", array)
         op.remark = f"one slice of {array}"
-        return jax_array(op, array, True, rest)
+        item = jax_array(op, array, True, rest)
+        self.taken.append((item, array, axis))
+        return item
 
     def _agree(self, size: Dim, source: str, array: Array) -> None:
         op = self.op
@@ -130,9 +144,15 @@ def vmapped(
         size = None if axis_size is None or isinstance(axis_size, Unknown) else to_dim(call, axis_size)
         batch = Batch(call, size, "axis_size", arrays_only=arrays_only)
         args, kwargs = sliced_arguments(batch, function, in_axes)
-        with tracing.tracing(call, staged=False):
-            result = tracing.call(call, function, args, kwargs)
-        return batch.stack(result, out_axes, traced=tracing.is_traced(call, call.args, tuple(call.kwargs.values())))
+
+        def body() -> Value:
+            with tracing.tracing(call, staged=False):
+                return tracing.call(call, function, args, kwargs)
+
+        result = batch.stack(body(), out_axes, traced=tracing.is_traced(call, call.args, tuple(call.kwargs.values())))
+        if padding := batch.padding:
+            padding.map(body, result, out_axes)
+        return result
 
     return transformed(op, function, run)
 

@@ -77,7 +77,10 @@ def scan(
 ) -> Value:
     loop = Scan(op, f, xs, length)
     _check_unrolling(op, unroll, loop.steps.size)
-    return loop.run(init)
+    result = loop.run(init)
+    if padding := loop.steps.padding:
+        padding.scan(loop.step, init, result, reverse)
+    return result
 
 
 @model(in_lax("map"))
@@ -87,7 +90,10 @@ def map_(op: Op, f: Value, xs: Value, *, batch_size: Value = None) -> Value:
     item = steps.take(xs, 0, "xs")
     if isinstance(batch_size, int) and is_exported(steps.size) and op.holds(steps.size, "ge", batch_size) is None:
         op.require(steps.size, "ge", batch_size, tracing.RULE, f"map has fewer than {batch_size} steps")
-    return steps.stack(call_staged(op, f, item), traced=tracing.is_traced(op, xs))
+    result = steps.stack(call_staged(op, f, item), traced=tracing.is_traced(op, xs))
+    if padding := steps.padding:
+        padding.map(lambda: call_staged(op, f, item), result, 0)
+    return result
 
 
 @model(in_lax("associative_scan"))
@@ -105,7 +111,10 @@ def associative_scan(op: Op, fn: Value, elems: Value, reverse: Value = False, ax
         return tracing.jax_array(op, leaf, leaf.traced, axes)
 
     tracing.call(op, fn, [pytrees.map_leaves(op, run_of, elems) for _ in range(2)])
-    return _finished(op, elems)
+    result = _finished(op, elems)
+    if padding := steps.padding:
+        padding.accumulate(result, axis, reverse)
+    return result
 
 
 @model(in_lax("while_loop"))
@@ -120,12 +129,16 @@ def fori_loop(op: Op, lower: Value, upper: Value, body_fun: Value, init_val: Val
     return _carried(op, init_val, call_staged(op, body_fun, Array((), "int"), init_val))
 
 
-def _branches(op: Op, functions: dict[str, Value], operands: tuple[Value, ...]) -> Value:
-    (first, result), *others = ((name, call_staged(op, each, *operands)) for name, each in functions.items())
+def _branches(op: Op, functions: dict[str, Value], operands: tuple[Value, ...], pred: Value = None) -> Value:
+    results = {name: call_staged(op, each, *operands) for name, each in functions.items()}
+    (first, result), *others = results.items()
     for name, other in others:
         message = f"the branches of {op.function} differ: `{{path}}` is {{0}} in {first} and {{1}} in {name}"
         result = require_alike(op, result, other, message, "result")
-    return _finished(op, result)
+    result = _finished(op, result)
+    if pred is not None and (padding := Batch(op).padding):
+        padding.branch(pred, list(results.values()), result)
+    return result
 
 
 @model(in_lax("cond"))
@@ -134,7 +147,7 @@ def cond(op: Op, pred: Value, true_fun: Value, false_fun: Value, *operands: Valu
         raise Unsure  # the old form, in which each branch follows its own operand
     _require_scalar(op, pred, "the predicate")
     operands = operands if operand is UNBOUND else (operand,)
-    return _branches(op, {"the true branch": true_fun, "the false branch": false_fun}, operands)
+    return _branches(op, {"the true branch": true_fun, "the false branch": false_fun}, operands, pred)
 
 
 @model(in_lax("switch"))

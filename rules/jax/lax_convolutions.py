@@ -15,7 +15,7 @@ from .lax_windows import Padding, dilated, paddings, per_axis, transposed_count,
 _ONE = Dim(1)
 
 
-def _layouts(op: Op, numbers: Value, rank: int) -> list[Ints]:
+def layouts_of(op: Op, numbers: Value, rank: int) -> list[Ints]:
     """For the input, the kernel and the output: where the batch or output features, the features and the rest lie."""
     if numbers is None:
         return [tuple(range(rank))] * 3
@@ -80,7 +80,7 @@ def _check_features(op: Op, lhs: Array, rhs: Array, given: Dim, wanted: Dim) -> 
     op.same(given, wanted, RULE, f"the input {lhs} has {{0}} features, but the kernel {rhs} takes {{1}}")
 
 
-@model(in_lax("conv_general_dilated"))
+@model(in_lax("conv_general_dilated"), padding="layers.lax_convolution")
 def conv_general_dilated(
     op: Op,
     lhs: Array,
@@ -95,7 +95,7 @@ def conv_general_dilated(
     precision: Value = None,
     preferred_element_type: Value = None,
 ) -> Array:
-    image, kernel, output = _layouts(op, dimension_numbers, _rank(lhs, rhs, window_strides))
+    image, kernel, output = layouts_of(op, dimension_numbers, _rank(lhs, rhs, window_strides))
     (batch, features, *sizes), (outputs, inputs, *windows) = _read(op, lhs, image), _read(op, rhs, kernel)
     _check_features(op, lhs, rhs, features, inputs * feature_group_count)
     groups = (feature_group_count, batch_group_count)
@@ -105,12 +105,12 @@ def conv_general_dilated(
     return Array(_laid_out((batch, outputs, *counts), output), promote(lhs.kind, rhs.kind))
 
 
-@model(in_lax("conv"))
+@model(in_lax("conv"), padding="layers.lax_convolution")
 def conv(op: Op, lhs: Array, rhs: Array, window_strides: Value, padding: Value, precision: Value = None) -> Array:
     return conv_general_dilated(op, lhs, rhs, window_strides, padding)
 
 
-@model(in_lax("conv_with_general_padding"))
+@model(in_lax("conv_with_general_padding"), padding="layers.lax_convolution")
 def conv_with_general_padding(
     op: Op, lhs: Array, rhs: Array, window_strides: Value, padding: Value, lhs_dilation: Value, rhs_dilation: Value
 ) -> Array:
@@ -135,7 +135,7 @@ def conv_transpose(
     if dimension_numbers is None:  # channels come last here, unlike in the other convolutions
         spatial = "HWD"[: max(rank - 2, 0)]
         dimension_numbers = (f"N{spatial}C", f"{spatial}IO", f"N{spatial}C")
-    image, kernel, output = _layouts(op, dimension_numbers, rank)
+    image, kernel, output = layouts_of(op, dimension_numbers, rank)
     (batch, features, *sizes), (outputs, inputs, *windows) = _read(op, lhs, image), _read(op, rhs, kernel)
     if transpose_kernel:
         inputs, outputs = outputs, inputs
@@ -167,7 +167,7 @@ def patches(
     dimension_numbers: Value = None,
     precision: Value = None,
 ) -> Array:
-    image, _, output = _layouts(op, dimension_numbers, len(filter_shape) + 2)
+    image, _, output = layouts_of(op, dimension_numbers, len(filter_shape) + 2)
     batch, features, *sizes = _read(op, lhs, image)
     counts = _slide(op, tuple(sizes), filter_shape, window_strides, padding, lhs_dilation, rhs_dilation)
     return Array(_laid_out((batch, features * product(filter_shape), *counts), output), lhs.kind)
@@ -186,7 +186,7 @@ def local(
     dimension_numbers: Value = None,
     precision: Value = None,
 ) -> Array:
-    _, kernel, output = _layouts(op, dimension_numbers, len(filter_shape) + 2)
+    _, kernel, output = layouts_of(op, dimension_numbers, len(filter_shape) + 2)
     cut = patches(op, lhs, filter_shape, window_strides, padding, lhs_dilation, rhs_dilation, dimension_numbers)
     (batch, *ours), (outputs, *theirs) = _read(op, cut, output), _read(op, rhs, kernel)
     op.same_shape(tuple(ours), tuple(theirs), RULE, f"the kernel {rhs} does not fit the patches {cut}")
@@ -202,7 +202,7 @@ def conv_dimension_numbers(op: Op, lhs_shape: Axes, rhs_shape: Axes, dimension_n
     for shape in (lhs_shape, rhs_shape):
         if Array(shape).has_rank:
             op.rank(Array(shape), rank)
-    return Instance(CONVOLUTION, dict(zip(CONVOLUTION.fields, _layouts(op, dimension_numbers, rank), strict=True)))
+    return Instance(CONVOLUTION, dict(zip(CONVOLUTION.fields, layouts_of(op, dimension_numbers, rank), strict=True)))
 
 
 @model(in_lax("reduce_window"))

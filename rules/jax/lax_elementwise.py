@@ -32,7 +32,7 @@ def _elementwise(op: Op, *operands: Array) -> Array:
     return Array(op.broadcast(*operands), _kind(op, *operands))
 
 
-@model(in_lax(UNARY))
+@model(in_lax(UNARY), padding="pointwise.unary")
 def unary(op: Op, x: Array) -> Array:
     return Array(x.axes, _kind(op, x))
 
@@ -47,7 +47,7 @@ def reduce_precision(op: Op, operand: Array, exponent_bits: Value, mantissa_bits
     return Array(operand.axes, operand.kind)
 
 
-@model(in_lax(f"{BINARY} {BITWISE}"))
+@model(in_lax(f"{BINARY} {BITWISE}"), padding="pointwise.binary")
 def binary(op: Op, x: Array, y: Array) -> Array:
     result = _elementwise(op, x, y)
     accidents.check(op, x, y)
@@ -76,7 +76,7 @@ def _scalar_or_same(op: Op, operand: Array, axes: Axes, what: str) -> Axes:
     return op.same_shape(axes, operand.axes, RULE, message, help="lax does not broadcast here: use jax.numpy")
 
 
-@model(in_lax("clamp"))
+@model(in_lax("clamp"), padding="pointwise.clip")
 def clamp(op: Op, min: Array, x: Array, max: Array) -> Array:
     return Array(_scalar_or_same(op, max, _scalar_or_same(op, min, x.axes, "`min`"), "`max`"), x.kind)
 
@@ -92,7 +92,7 @@ def select_n(op: Op, which: Array, *cases: Array) -> Array:
     return Array(_scalar_or_same(op, which, axes, "the selector"), _kind(op, *cases))
 
 
-@model(in_lax("select"))
+@model(in_lax("select"), padding="pointwise.where")
 def select(op: Op, pred: Array, on_true: Array, on_false: Array) -> Array:
     return select_n(op, pred, on_true, on_false)
 

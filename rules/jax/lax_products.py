@@ -24,7 +24,7 @@ def _contract(op: Op, lhs: Array, rhs: Array, contracting: list[Ints], batch: li
     return Array(axes, promote(lhs.kind, rhs.kind))
 
 
-@model(in_lax("dot_general"))
+@model(in_lax("dot_general"), padding="products.dot_general")
 def dot_general(
     op: Op,
     lhs: Array,
@@ -39,7 +39,7 @@ def dot_general(
     raise Unsure
 
 
-@model(in_lax("dot"))
+@model(in_lax("dot"), padding="products.dot")
 def dot(op: Op, lhs: Array, rhs: Array, precision: Value = None, *, dimension_numbers: Value = None) -> Array:
     if dimension_numbers is not None:
         return dot_general(op, lhs, rhs, dimension_numbers)
@@ -47,7 +47,7 @@ def dot(op: Op, lhs: Array, rhs: Array, precision: Value = None, *, dimension_nu
     return _contract(op, lhs, rhs, [(len(op.rank(lhs, 1, 2)) - 1,), (0,)], [(), ()])
 
 
-@model(in_lax("batch_matmul"))
+@model(in_lax("batch_matmul"), padding="products.matmul")
 def batch_matmul(op: Op, lhs: Array, rhs: Array, precision: Value = None) -> Array:
     (ours, (rows, inner)), (theirs, (other, columns)) = op.core(lhs, 2), op.core(rhs, 2)
     message = f"cannot multiply {lhs} by {rhs}"

@@ -22,7 +22,10 @@ def over_operands(operands: Value, init_values: Value, function: Callable[[Value
     raise Unsure
 
 
-@model(in_lax("reduce_sum reduce_prod reduce_max reduce_min reduce_and reduce_or reduce_xor"))
+@model(
+    in_lax("reduce_sum reduce_prod reduce_max reduce_min reduce_and reduce_or reduce_xor"),
+    padding="reductions.reduction",
+)
 def reduction(op: Op, operand: Array, axes: Ints) -> Array:
     refuse_negative(op, *axes)
     return Array(reduced(op, operand, axes), operand.kind)
@@ -33,7 +36,7 @@ def reduce(op: Op, operands: Value, init_values: Value, computation: Value, dime
     return over_operands(operands, init_values, lambda each: reduction(op, to_array(op, each), dimensions))
 
 
-@model(in_lax("argmax argmin"))
+@model(in_lax("argmax argmin"), padding="reductions.reduction")
 def position(op: Op, operand: Array, axis: int, index_dtype: Value) -> Array:
     return Array(reduction(op, operand, (axis,)).axes, "int")
 
@@ -45,7 +48,7 @@ def _check_axis(op: Op, operand: Array, axis: Value) -> None:
         op.axis(operand, axis)
 
 
-@model(in_lax("cumsum cumprod cummax cummin cumlogsumexp"))
+@model(in_lax("cumsum cumprod cummax cummin cumlogsumexp"), padding="ordering.cumulative")
 def cumulative(op: Op, operand: Array, axis: Value = 0, reverse: Value = False) -> Array:
     if isinstance(axis, int):
         refuse_negative(op, axis)
@@ -72,7 +75,7 @@ def sort_key_val(op: Op, keys: Array, values: Array, dimension: Value = -1, is_s
     return sort(op, (keys, values), dimension)
 
 
-@model(in_lax("top_k"))
+@model(in_lax("top_k"), padding="ordering.top_k")
 def top_k(op: Op, operand: Array, k: Dim, *, axis: int = -1, is_stable: Value = True) -> Value:
     if axis == -1:
         batch, last = op.core(operand, 1)

@@ -54,14 +54,14 @@ def empty(op: Op, shape: Axes, dtype: Value) -> Array:
     return Array(op.sizes(shape))
 
 
-@model(in_lax("full"))
+@model(in_lax("full"), padding="creation.filled")
 def full(op: Op, shape: Axes, fill_value: Array, dtype: Value = None, sharding: Value = None) -> Array:
     if fill_value.has_rank:
         op.rank(fill_value, 0)
     return Array(op.sizes(shape), fill_value.kind)
 
 
-@model(in_lax("full_like"))
+@model(in_lax("full_like"), padding="creation.filled")
 def full_like(
     op: Op, x: Array, fill_value: Array, dtype: Value = None, shape: Axes | None = None, sharding: Value = None
 ) -> Array:
@@ -139,7 +139,7 @@ def tile(op: Op, operand: Array, reps: Shape) -> Array:
 # Reshaping
 
 
-@model(in_lax("reshape"))
+@model(in_lax("reshape"), padding="shapes.reshape")
 def reshape(op: Op, operand: Array, new_sizes: Axes, dimensions: Ints | None = None) -> Array:
     source = operand if dimensions is None else transpose(op, operand, dimensions)
     return reshaping.reshape(op, source, op.sizes(new_sizes))
@@ -154,23 +154,23 @@ def collapse(op: Op, operand: Array, start_dimension: int, stop_dimension: int |
     return Array((*shape[:start], product(shape[start:stop]), *shape[stop:]), operand.kind)
 
 
-@model(in_lax("transpose"))
+@model(in_lax("transpose"), padding="shapes.transpose")
 def transpose(op: Op, operand: Array, permutation: Ints) -> Array:
     refuse_negative(op, *permutation)
     return reshaping.transpose(op, operand, permutation)
 
 
-@model(in_lax("squeeze"))
+@model(in_lax("squeeze"), padding="pointwise.same")
 def squeeze(op: Op, array: Array, dimensions: Ints) -> Array:
     return reshaping.squeeze(op, array, dimensions)
 
 
-@model(in_lax("expand_dims"))
+@model(in_lax("expand_dims"), padding="pointwise.same")
 def expand_dims(op: Op, array: Array, dimensions: Ints) -> Array:
     return reshaping.expand_dims(op, array, dimensions)
 
 
-@model(in_lax("rev"))
+@model(in_lax("rev"), padding="ordering.flip")
 def rev(op: Op, operand: Array, dimensions: Ints) -> Array:
     if operand.has_rank:
         exact_axes(op, operand, dimensions)
@@ -199,7 +199,7 @@ def _padded(op: Op, size: Dim, widths: Value) -> Dim:
 # Joining and splitting
 
 
-@model(in_lax("concatenate"))
+@model(in_lax("concatenate"), padding="shifts.join")
 def concatenate(op: Op, operands: Value, dimension: int) -> Array:
     parts, repeats = joining.pieces(op, operands)
     if len(parts) == 1 and repeats is None:

@@ -58,7 +58,7 @@ def _from_start(op: Op, index: Dim, size: Dim) -> Dim:
     return index + size if negative else index
 
 
-@model(in_lax("slice_in_dim"))
+@model(in_lax("slice_in_dim"), padding="indexing.take")
 def slice_in_dim(
     op: Op, operand: Array, start_index: Value, limit_index: Value, stride: Dim | None = None, axis: int = 0
 ) -> Array:
@@ -75,7 +75,7 @@ def _bound(op: Op, value: Value) -> Dim:
     return as_dim(value) or Dim(None)
 
 
-@model(in_lax("index_in_dim"))
+@model(in_lax("index_in_dim"), padding="indexing.take")
 def index_in_dim(op: Op, operand: Array, index: Value, axis: int = 0, keepdims: bool = True) -> Array:
     size, given = op.size(operand, axis), _bound(op, index)
     position, message = _from_start(op, given, size), f"index {given} is out of bounds for axis {axis} of {operand}"
@@ -119,7 +119,7 @@ def dynamic_slice_in_dim(
     return with_size(op, operand, axis, _fitting(op, operand, op.size(operand, axis), slice_size))
 
 
-@model(in_lax("dynamic_index_in_dim"))
+@model(in_lax("dynamic_index_in_dim"), padding="indexing.take")
 def dynamic_index_in_dim(
     op: Op, operand: Array, index: Array, axis: int = 0, keepdims: bool = True, allow_negative_indices: Value = True
 ) -> Array:

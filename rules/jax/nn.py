@@ -28,12 +28,12 @@ def _arrays(op: Op, *values: Value) -> list[Array]:
     return [to_array(op, value) for value in values if isinstance(value, Array)]
 
 
-@model(in_nn(ACTIVATIONS))
+@model(in_nn(ACTIVATIONS), padding="pointwise.unary")
 def activation(op: Op, x: Array, *args: Value, **kwargs: Value) -> Array:
     return Array(op.broadcast(x, *_arrays(op, *args, *kwargs.values())), floating(x.kind))
 
 
-@model(in_nn("relu identity"))
+@model(in_nn("relu identity"), padding="pointwise.unary")
 def relu(op: Op, x: Array) -> Array:
     return Array(x.axes, None if x.kind == "bool" else x.kind)
 
@@ -55,12 +55,12 @@ def _normalized(op: Op, x: Array, axis: Value, *others: Value) -> Array:
     return Array(op.broadcast(x, *_arrays(op, *others)), floating(x.kind))
 
 
-@model(in_nn("softmax log_softmax"))
+@model(in_nn("softmax log_softmax"), padding="reductions.normalisation")
 def softmax(op: Op, x: Array, axis: Value = -1, where: Value = None, initial: Value = None) -> Array:
     return _normalized(op, x, axis, where)
 
 
-@model(in_nn("standardize"))
+@model(in_nn("standardize"), padding="reductions.normalisation")
 def standardize(
     op: Op,
     x: Array,
@@ -85,7 +85,7 @@ def logmeanexp(op: Op, x: Array, axis: Ints | None = None, where: Value = None, 
     return Array(reduced(op, Array(op.broadcast(x, *_arrays(op, where))), axis, keepdims), floating(x.kind))
 
 
-@model(in_nn("one_hot"))
+@model(in_nn("one_hot"), padding="shapes.one_hot")
 def one_hot(op: Op, x: Array, num_classes: Dim, *, axis: int = -1) -> Array:
     position = op.axis(x, axis, extra=1)
     return Array((*x.axes[:position], *op.sizes((num_classes,)), *x.axes[position:]), "float")
@@ -98,7 +98,7 @@ def _four_axes(op: Op, x: Array) -> Shape:
     return (*(Dim(1),) * (4 - x.ndim), *op.rank(x, 0, 4))
 
 
-@model(in_nn("dot_product_attention"))
+@model(in_nn("dot_product_attention"), padding="layers.attention")
 def dot_product_attention(
     op: Op,
     query: Array,

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import cached_property
 from operator import attrgetter
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 from shapelint.interpreter.calls import is_open
 from shapelint.interpreter.contract import Note
@@ -18,7 +18,7 @@ from .arguments import Converter, converter_for, to_axes
 from .dtypes import kind_of
 from .op import Failed, Op
 
-PaddingEffect: TypeAlias = Callable[[Op, Value], None]
+PADDED = "padded"  # in `Machine.context`: what follows padding through a function that declares some
 
 # Keywords that bear on no shape, so a model need not declare them. `dtype` sets the kind of the result.
 _HARMLESS = {"dtype", "order", "casting", "subok", "like", "device", "copy", "precision", "preferred_element_type"}
@@ -37,7 +37,7 @@ class _Signature(NamedTuple):
 
 
 class Model:
-    def __init__(self, function: Callable[..., Value], padding: PaddingEffect | None = None) -> None:
+    def __init__(self, function: Callable[..., Value], padding: str | None = None) -> None:
         self.function = function
         self.padding = padding
         self.takes_spread = bool(function.__code__.co_flags & _VARARGS)
@@ -59,11 +59,17 @@ class Model:
 
     def __call__(self, call: Invocation) -> Value:
         op = Op(call)
+        tracker = op.m.context.get(PADDED)
         try:
-            return self._run(op)
+            result = self._run(op)
+            if tracker:
+                self._follow_padding(tracker, op, self.padding, result)
+            return result
         except Failed:
             return Unknown(FAILED)
         except (Unsure, ArithmeticError):
+            if tracker and (self.function.__annotations__.get("return") == "None" or "out" in op.kwargs):
+                self._follow_padding(tracker, op, None, None)
             return self._give_up(op)
         finally:
             if op.operands or op.library:
@@ -93,16 +99,20 @@ class Model:
                     raise Unsure
                 del given[name]
         op.parameter = None
-        op.arguments = dict(given)
         if extra:
             args = [given.pop(name) for name in signature.positional]
             result = self.function(op, *args, *self._convert_rest(op, extra), **given)
         else:
             result = self.function(op, **given)
-        result = _finish(op, result if out is None else _written(op, result, out), kind)
-        if self.padding and any(array.padding is not None for array in op.operands):
-            self.padding(op, result)
-        return result
+        return _finish(op, result if out is None else _written(op, result, out), kind)
+
+    def _follow_padding(self, tracker: Any, op: Op, effect: str | None, result: Value) -> None:
+        names, function = self.signature.positional, self.function
+        given: dict[str, Value] = dict.fromkeys(names)
+        given.update(zip(names[::-1], (function.__defaults__ or ())[::-1], strict=False))
+        given.update(function.__kwdefaults__ or {})
+        given.update(zip(names, op.args, strict=False))
+        tracker.after(op, effect, given | op.kwargs, result)
 
     def _convert_rest(self, op: Op, extra: tuple[Value, ...]) -> tuple[object, ...]:
         annotation = self.signature.rest or "Value"

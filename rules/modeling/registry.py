@@ -8,7 +8,7 @@ from typing import TypeVar
 from shapelint.interpreter.objects import Native
 from shapelint.interpreter.values import Value
 
-from .dispatch import Model, PaddingEffect
+from .dispatch import Model
 
 F = TypeVar("F", bound=Callable[..., Value])
 
@@ -41,12 +41,11 @@ def methods(names: str) -> list[str]:
     return within("array", names)
 
 
-def model(
-    *names: str | Iterable[str], is_property: bool = False, padding: PaddingEffect | None = None
-) -> Callable[[F], F]:
+def model(*names: str | Iterable[str], is_property: bool = False, padding: str | None = None) -> Callable[[F], F]:
     """Register a function that takes an Op and then the library function's own parameters.
 
     Each parameter's annotation says how its argument is converted; see `arguments`.
+    `padding` names what the function does to padding, as "module.function" in `rules/padding`.
     """
 
     def register(function: F) -> F:

@@ -23,7 +23,7 @@ from .indexing import slice_length
 from .joining import joined
 
 
-@model(shared("diff"))
+@model(shared("diff"), padding="shifts.diff")
 def diff(op: Op, a: Array, n: int = 1, axis: int = -1, prepend: Value = None, append: Value = None) -> Array:
     if n <= 0:
         return Array(a.axes, a.kind)
@@ -41,7 +41,7 @@ def ediff1d(op: Op, ary: Array, to_end: Array | None = None, to_begin: Array | N
     return Array((sum(ends, slice_length(op, count_of(op, ary), Slice(1))),), ary.kind)
 
 
-@model(shared("gradient"))
+@model(shared("gradient"), padding="ordering.whole_axis")
 def gradient(op: Op, f: Array, *varargs: Array, axis: Ints | None = None, edge_order: Value = None) -> Value:
     axes = tuple(range(f.ndim)) if axis is None else axis
     op.axes(f, axes)
@@ -57,7 +57,7 @@ def gradient(op: Op, f: Array, *varargs: Array, axis: Ints | None = None, edge_o
     return slopes[0] if len(slopes) == 1 else List(slopes) if op.is_jax else slopes
 
 
-@model(shared("trapezoid"), in_numpy("trapz"))
+@model(shared("trapezoid"), in_numpy("trapz"), padding="ordering.whole_axis")
 def trapezoid(op: Op, y: Array, x: Array | None = None, dx: Array | None = None, axis: int = -1) -> Array:
     position = op.axis(y, axis)
     axes = diff(op, y, 1, axis).axes
@@ -85,7 +85,7 @@ def interp(
     return Array(x.axes, floating(fp.kind))
 
 
-@model(shared("convolve correlate"))
+@model(shared("convolve correlate"), padding="shifts.convolve")
 def convolve(op: Op, a: Array, v: Array, mode: str | None = None) -> Array:
     scalars_pass = op.name == "numpy.convolve"
     n, m = (count_of(op, each) if scalars_pass and not each.axes else length_of(op, each) for each in (a, v))

@@ -31,7 +31,7 @@ from .common import optional_size, require_under_export
 from .reshaping import may_be_namespace, with_rank
 
 
-@model(shared("zeros ones empty"))
+@model(shared("zeros ones empty"), padding="creation.filled")
 def filled(op: Op, shape: Axes, dtype: Value = None, order: Value = None) -> Array:
     return Array(op.sizes(shape), "float")
 
@@ -41,7 +41,7 @@ def ndarray(op: Op, shape: Axes, dtype: Value = None, *_: Value, **__: Value) ->
     return filled(op, shape)
 
 
-@model(shared("full"))
+@model(shared("full"), padding="creation.filled")
 def full(op: Op, shape: Axes, fill_value: Array, dtype: Value = None, order: Value = None) -> Array:
     return Array(fitted(op, fill_value, op.sizes(shape)), fill_value.kind)
 
@@ -56,17 +56,17 @@ def fitted(op: Op, value: Array, target: Axes) -> Axes:
     return op.broadcast_to(axes, target)
 
 
-@model(shared("zeros_like ones_like empty_like"))
+@model(shared("zeros_like ones_like empty_like"), padding="creation.filled")
 def filled_like(op: Op, a: Array, dtype: Value = None, *, shape: Axes | None = None) -> Array:
     return Array(a.axes if shape is None else op.sizes(shape), a.kind)
 
 
-@model(shared("full_like"))
+@model(shared("full_like"), padding="creation.filled")
 def full_like(op: Op, a: Array, fill_value: Array, dtype: Value = None, *, shape: Axes | None = None) -> Array:
     return Array(fitted(op, fill_value, a.axes if shape is None else op.sizes(shape)), a.kind)
 
 
-@model(shared("array asarray"), in_numpy("asanyarray asarray_chkfinite"))
+@model(shared("array asarray"), in_numpy("asanyarray asarray_chkfinite"), padding="pointwise.same")
 def array(op: Op, a: Value = None, dtype: Value = None, *, object: Value = None, ndmin: int = 0) -> Array:
     source = object if a is None else a
     if dtype is not None and kind_of(dtype) is None and _holds_tuples(source):
@@ -92,12 +92,12 @@ def contiguous(op: Op, a: Array, dtype: Value = None) -> Array:
     return a if a.axes else a.copy((op.unit(),))
 
 
-@model(shared("copy"), methods("copy block_until_ready"))
+@model(shared("copy"), methods("copy block_until_ready"), padding="pointwise.same")
 def copy(op: Op, a: Array, order: Value = None) -> Array:
     return a.copy()
 
 
-@model(shared("astype"), methods("astype"))
+@model(shared("astype"), methods("astype"), padding="pointwise.same")
 def astype(op: Op, x: Array, dtype: Value, order: Value = None) -> Array:
     if len(op.args) > 2 and may_be_namespace(x):
         raise Unsure
@@ -110,7 +110,12 @@ _SCALAR_TYPES = (
 )
 
 
-@model(shared(_SCALAR_TYPES), in_numpy("intp intc uintp half longdouble"), in_jnp("bfloat16 float_ complex_"))
+@model(
+    shared(_SCALAR_TYPES),
+    in_numpy("intp intc uintp half longdouble"),
+    in_jnp("bfloat16 float_ complex_"),
+    padding="pointwise.same",
+)
 def scalar_type(op: Op, value: Array) -> Array:
     kind = kind_of(op.function)
     return Array(value.axes, kind, contents=value.contents if kind == "int" else None)
@@ -126,7 +131,7 @@ def identity(op: Op, n: Dim, dtype: Value = None) -> Array:
     return eye(op, n)
 
 
-@model(shared("arange"))
+@model(shared("arange"), padding="creation.positions")
 def arange(op: Op, start: Value = None, stop: Value = None, step: Value = None, dtype: Value = None) -> Array:
     bounds = (0, start, step) if stop is None else (start or 0, stop, step)
     bounds = (*bounds[:2], 1 if step is None else step)
@@ -154,7 +159,7 @@ def _integers(op: Op, span: Range, sure: bool) -> Array:
 _POINTS = Dim(50)
 
 
-@model(shared("linspace"))
+@model(shared("linspace"), padding="creation.spaced")
 def linspace(
     op: Op,
     start: Array,

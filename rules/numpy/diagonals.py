@@ -56,7 +56,7 @@ def trace(
     return Array(without(a.axes, op.axes(a, (axis1, axis2))), promote(a.kind, "int"))
 
 
-@model(shared("tril triu"))
+@model(shared("tril triu"), padding="creation.triangle")
 def triangle(op: Op, m: Array, k: Value = 0) -> Array:
     op.require_static(k)
     op.core(m, 2 if op.is_jax else 1)
@@ -67,7 +67,7 @@ def triangle(op: Op, m: Array, k: Value = 0) -> Array:
     return Array(m.axes, m.kind)
 
 
-@model(shared("tri"))
+@model(shared("tri"), padding="creation.triangle")
 def tri(op: Op, N: Dim, M: Dim | None = None, k: Value = 0, dtype: Value = None) -> Array:
     return Array(tuple(Dim(0) if op.holds(size, "lt", 0) else Dim(size.size) for size in (N, M or N)), "float")
 

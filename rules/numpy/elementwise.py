@@ -76,12 +76,14 @@ def result_kind(function: str, *operands: Array) -> DType | None:
             return "bool" if result == "bool" else "int"
 
 
-@model(shared(names_in(UNARY)), _special(names_in(_UNARY_OPERATORS)), methods("conj conjugate"))
+@model(
+    shared(names_in(UNARY)), _special(names_in(_UNARY_OPERATORS)), methods("conj conjugate"), padding="pointwise.unary"
+)
 def unary(op: Op, x: Array, out: Value = None, *, where: Array | None = None) -> Array:
     return Array(op.broadcast(x, where) if where else x.axes, result_kind(op.function, x))
 
 
-@model(shared(names_in(BINARY)), _special(names_in(_OPERATORS)))
+@model(shared(names_in(BINARY)), _special(names_in(_OPERATORS)), padding="pointwise.binary")
 def binary(op: Op, x1: Array, x2: Array, out: Value = None, *, where: Array | None = None) -> Array:
     result = _combined(op, op.function, x1, x2)
     return Array(op.broadcast(result, where), result.kind) if where else result
@@ -93,7 +95,7 @@ def _combined(op: Op, function: str, a: Array, b: Array) -> Array:
     return Array(axes, result_kind(function, a, b), contents=contents.after_arithmetic(function, a, b))
 
 
-@model(_special(f"{_OPERATORS['same']} truediv", "i"))
+@model(_special(f"{_OPERATORS['same']} truediv", "i"), padding="pointwise.in_place")
 def in_place(op: Op, target: Array, value: Array) -> Array:
     """NumPy writes into the target. JAX's arrays and NumPy's scalars are immutable, so they are rebound."""
     if target.library != "numpy" or not target.axes or not target.has_rank or value.library == "jax":
@@ -173,7 +175,7 @@ def array_equal(op: Op, a1: Value, a2: Value, equal_nan: Value = False) -> Array
     return Array((), "bool")
 
 
-@model(shared("clip"), methods("clip"))
+@model(shared("clip"), methods("clip"), padding="pointwise.clip")
 def clip(
     op: Op, a: Array, a_min: Value = None, a_max: Value = None, out: Value = None, min: Value = None, max: Value = None
 ) -> Array:
@@ -181,7 +183,7 @@ def clip(
     return Array(op.broadcast(*operands), promote(*(operand.kind for operand in operands)))
 
 
-@model(shared("where"))
+@model(shared("where"), padding="pointwise.where")
 def where(
     op: Op, condition: Array, x: Value = None, y: Value = None, size: Value = None, fill_value: Value = None
 ) -> Value:

@@ -107,7 +107,7 @@ def tolist(op: Op, a: Array) -> Value:
 _LIMITS = Class("numpy.finfo", frozen=True)
 
 
-@model(shared("finfo iinfo"))
+@model(shared("finfo iinfo"), padding="creation.limits")
 def limits(op: Op, dtype: Value) -> Value:
     if op.function == "iinfo":
         return Instance(_LIMITS, {name: Dim(None) for name in ("min", "max", "bits")})

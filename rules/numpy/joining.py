@@ -72,18 +72,18 @@ def _blanked(axes: Axes, position: int) -> Axes:
     return (*axes[:position], Dim(None), *axes[position + 1 :])
 
 
-@model(shared("concatenate concat"))
+@model(shared("concatenate concat"), padding="shifts.join")
 def concatenate(op: Op, arrays: Value, axis: int | None = 0, out: Value = None) -> Array:
     parts, repeats = pieces(op, arrays)
     return joined(op, parts if axis is not None else [ravel(op, part) for part in parts], axis or 0, repeats)
 
 
-@model(shared("append"))
+@model(shared("append"), padding="shifts.join")
 def append(op: Op, arr: Array, values: Array, axis: int | None = None) -> Array:
     return concatenate(op, (arr, values), axis)
 
 
-@model(shared("stack"))
+@model(shared("stack"), padding="shifts.join")
 def stack(op: Op, arrays: Value, axis: int = 0, out: Value = None) -> Array:
     parts, repeats = pieces(op, arrays)
     common = parts[0].axes
@@ -103,14 +103,14 @@ def _promoted(op: Op, tup: Value, promote_rank: Callable[[Array], Array]) -> tup
     return [promote_rank(part) if part.has_rank else Array.of_unknown_shape() for part in parts], repeats
 
 
-@model(shared("vstack dstack"), in_numpy("row_stack"))
+@model(shared("vstack dstack"), in_numpy("row_stack"), padding="shifts.join")
 def vstack(op: Op, tup: Value) -> Array:
     rank, axis = (3, 2) if op.function == "dstack" else (2, 0)
     parts, repeats = _promoted(op, tup, lambda part: at_least(op, part, rank))
     return joined(op, parts, axis, repeats)
 
 
-@model(shared("hstack"))
+@model(shared("hstack"), padding="shifts.join")
 def hstack(op: Op, tup: Value) -> Array:
     parts, repeats = _promoted(op, tup, lambda part: at_least(op, part, 1))
     return joined(op, parts, 0 if any(len(part.axes) == 1 and part.has_rank for part in parts) else 1, repeats)
@@ -155,7 +155,7 @@ def _leaves(op: Op, value: Value, depth: int) -> Value:
     return to_array(op, value)
 
 
-@model(shared("split array_split"))
+@model(shared("split array_split"), padding="shapes.repeat")
 def split(op: Op, ary: Array, indices_or_sections: Value, axis: int = 0) -> Value:
     op.require_static(indices_or_sections)
     if ary.is_blank and isinstance(indices_or_sections, int) and 0 < indices_or_sections <= MAX_ITEMS:

@@ -206,7 +206,7 @@ def lstsq(op: Op, a: Array, b: Array, rcond: Value = None) -> Value:
     return x, Array(residuals, "float"), Array((), "int"), Array((shorter_side(op, m, n),), "float")
 
 
-@model(in_linalg("norm"))
+@model(in_linalg("norm"), padding="reductions.reduction")
 def norm(op: Op, x: Array, ord: Value = None, axis: Ints | None = None, keepdims: bool = False) -> Array:
     if axis is not None and len(axis) not in (1, 2):
         op.fail("invalid-axis", f"norm takes one axis or two, but is given {len(axis)}")
@@ -217,7 +217,7 @@ def norm(op: Op, x: Array, ord: Value = None, axis: Ints | None = None, keepdims
     return Array(reduced(op, x, axis, keepdims), "float")
 
 
-@model(in_linalg("vector_norm"))
+@model(in_linalg("vector_norm"), padding="reductions.reduction")
 def vector_norm(op: Op, x: Array, *, axis: Ints | None = None, keepdims: bool = False, ord: Value = 2) -> Array:
     return Array(reduced(op, x, axis, keepdims), "float")
 

@@ -54,7 +54,7 @@ def _cure(a: Array, b: Array) -> str | None:
     return "the left operand may need a transpose" if len(ours) == 2 and ours[0] == theirs[0] else None
 
 
-@model(shared("matmul linalg.matmul"), methods("__matmul__ __imatmul__"))
+@model(shared("matmul linalg.matmul"), methods("__matmul__ __imatmul__"), padding="products.matmul")
 def matmul(op: Op, x1: Array, x2: Array, out: Value = None) -> Array:
     kind = promote(x1.kind, x2.kind)
     if not x1.axes or not x2.axes:
@@ -72,7 +72,7 @@ def matmul(op: Op, x1: Array, x2: Array, out: Value = None) -> Array:
     return Array((*op.broadcast(lead[:-1], batch, rule=RULE), lead[-1], columns), kind)
 
 
-@model(shared("dot inner"), methods("dot"))
+@model(shared("dot inner"), methods("dot"), padding="products.dot")
 def dot(op: Op, a: Array, b: Array, out: Value = None) -> Array:
     kind = promote(a.kind, b.kind)
     if not a.axes or not b.axes:
@@ -86,13 +86,13 @@ def dot(op: Op, a: Array, b: Array, out: Value = None) -> Array:
     return Array(chain(a.axes[:-1], b.axes[:position], b.axes[position + 1 :]), kind)
 
 
-@model(shared("vdot"))
+@model(shared("vdot"), padding="products.dot")
 def vdot(op: Op, a: Array, b: Array) -> Array:
     op.same(ravel(op, a).shape[0], ravel(op, b).shape[0], RULE, f"vdot needs as many elements in {a} as in {b}")
     return Array((), promote(a.kind, b.kind))
 
 
-@model(shared("outer"))
+@model(shared("outer"), padding="products.dot")
 def outer(op: Op, a: Array, b: Array, out: Value = None) -> Array:
     return Array(ravel(op, a).axes + ravel(op, b).axes, promote(a.kind, b.kind))
 
@@ -133,7 +133,7 @@ def matrix_with_vector(op: Op, x1: Array, x2: Array) -> Array:
     return Array((*op.broadcast(matrices, vectors, rule=RULE), kept), promote(x1.kind, x2.kind))
 
 
-@model(shared("tensordot linalg.tensordot"))
+@model(shared("tensordot linalg.tensordot"), padding="products.tensordot")
 def tensordot(op: Op, a: Array, b: Array, axes: Value = 2) -> Array:
     sides = to_items(op, axes)
     if isinstance(sides, tuple) and len(sides) == 2:
@@ -154,7 +154,7 @@ def without(axes: Axes, positions: tuple[int, ...]) -> Axes:
     return tuple(axis for position, axis in enumerate(axes) if position not in positions)
 
 
-@model(shared("einsum"))
+@model(shared("einsum"), padding="products.einsum")
 def einsum(op: Op, subscripts: Value, *operands: Value, optimize: Value = None) -> Array:
     if isinstance(subscripts, Array | int | float):
         subscripts, operands = _from_sublists(op, (subscripts, *operands))

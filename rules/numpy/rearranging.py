@@ -21,19 +21,19 @@ from .joining import stack
 from .reshaping import moveaxis, reordered, swapaxes
 
 
-@model(shared("flip"))
+@model(shared("flip"), padding="ordering.flip")
 def flip(op: Op, m: Array, axis: Value = None) -> Array:
     check_axes(op, m, axis)
     return reordered(m, m.axes)
 
 
-@model(shared("flipud fliplr"))
+@model(shared("flipud fliplr"), padding="ordering.flip")
 def flip_along(op: Op, m: Array) -> Array:
     op.core(m, 2 if op.function == "fliplr" else 1)
     return reordered(m, m.axes)
 
 
-@model(shared("roll"))
+@model(shared("roll"), padding="ordering.roll")
 def roll(op: Op, a: Array, shift: Array, axis: Value = None) -> Array:
     check_axes(op, a, axis)
     if isinstance(axis, tuple):
@@ -67,7 +67,7 @@ def _ordered(op: Op, a: Array, axis: int | None) -> Array:
     return Array(axes, a.kind, contents=same_range(a))
 
 
-@model(shared("sort argsort"), methods("argsort"))
+@model(shared("sort argsort"), methods("argsort"), padding="ordering.sort")
 def sort(
     op: Op,
     a: Array,
@@ -127,7 +127,7 @@ def lexsort(op: Op, keys: Value, axis: int = -1, batch_size: Value = None) -> Ar
     return result
 
 
-@model(shared("top_k"))
+@model(shared("top_k"), padding="ordering.top_k")
 def top_k(op: Op, a: Array, k: Dim, axis: int = -1, mode: Value = None, sorted: Value = True) -> Value:
     op.sizes((k,))
     op.require(k, "le", op.size(a, axis), "invalid-index", f"cannot take the top {k} along axis {axis} of {a}")

@@ -56,7 +56,7 @@ def _reduce(op: Op, a: Array, axis: Ints | None, keepdims: bool, kind: DType | N
     return Array(reduced(op, a, axis, keepdims), kind)
 
 
-@model(shared("sum prod nansum nanprod"), methods("sum prod"))
+@model(shared("sum prod nansum nanprod"), methods("sum prod"), padding="reductions.reduction")
 def total(
     op: Op,
     a: Array,
@@ -74,7 +74,7 @@ def total(
     return result
 
 
-@model(shared("mean nanmean"), methods("mean"))
+@model(shared("mean nanmean"), methods("mean"), padding="reductions.reduction")
 def mean(
     op: Op,
     a: Array,
@@ -88,7 +88,7 @@ def mean(
     return _reduce(op, a, axis, keepdims, floating(a.kind), where)
 
 
-@model(shared("std var nanstd nanvar"), methods("std var"))
+@model(shared("std var nanstd nanvar"), methods("std var"), padding="reductions.reduction")
 def spread(
     op: Op,
     a: Array,
@@ -105,7 +105,7 @@ def spread(
     return _reduce(op, a, axis, keepdims, "float", where)
 
 
-@model(shared("max min amax amin nanmax nanmin ptp"), methods("max min ptp"))
+@model(shared("max min amax amin nanmax nanmin ptp"), methods("max min ptp"), padding="reductions.reduction")
 def extreme(
     op: Op,
     a: Array,
@@ -131,24 +131,24 @@ def minmax(
     return (_reduce(op, a, axis, keepdims, a.kind, where),) * 2
 
 
-@model(shared("all any"), methods("all any"))
+@model(shared("all any"), methods("all any"), padding="reductions.reduction")
 def truth(
     op: Op, a: Array, axis: Ints | None = None, out: Value = None, keepdims: bool = False, *, where: Value = None
 ) -> Array:
     return _reduce(op, a, axis, keepdims, "bool", where)
 
 
-@model(shared("argmax argmin nanargmax nanargmin"), methods("argmax argmin"))
+@model(shared("argmax argmin nanargmax nanargmin"), methods("argmax argmin"), padding="reductions.reduction")
 def position(op: Op, a: Array, axis: int | None = None, out: Value = None, keepdims: bool = False) -> Array:
     return _reduce(op, a, None if axis is None else (axis,), keepdims, "int")
 
 
-@model(shared("count_nonzero"))
+@model(shared("count_nonzero"), padding="reductions.reduction")
 def count_nonzero(op: Op, a: Array, axis: Ints | None = None, keepdims: bool = False) -> Array:
     return _reduce(op, a, axis, keepdims, "int")
 
 
-@model(shared("median nanmedian"))
+@model(shared("median nanmedian"), padding="reductions.reduction")
 def median(
     op: Op,
     a: Array,
@@ -160,12 +160,12 @@ def median(
     return _reduce(op, a, axis, keepdims, "float")
 
 
-@model(shared("cumsum cumprod nancumsum nancumprod"), methods("cumsum cumprod"))
+@model(shared("cumsum cumprod nancumsum nancumprod"), methods("cumsum cumprod"), padding="ordering.cumulative")
 def accumulate(op: Op, a: Array, axis: int | None = None, dtype: Value = None, out: Value = None) -> Array:
     return Array(along(op, a, axis)[0], promote(a.kind, "int"))
 
 
-@model(shared("cumulative_sum cumulative_prod"))
+@model(shared("cumulative_sum cumulative_prod"), padding="ordering.cumulative")
 def cumulative(op: Op, x: Array, *, axis: int | None = None, include_initial: bool = False) -> Array:
     if axis is None:
         op.rank(x, 0, 1)

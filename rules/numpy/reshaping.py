@@ -38,7 +38,7 @@ def reordered(a: Array, axes: Axes) -> Array:
     return Array(axes, a.kind)
 
 
-@model(shared("reshape"))
+@model(shared("reshape"), padding="shapes.reshape")
 def reshape_function(op: Op, a: Array, shape: Value = None, order: Value = "C", newshape: Value = None) -> Array:
     if shape is None and newshape is None:
         raise Unsure
@@ -113,14 +113,14 @@ def _are_sizes(first: Value, second: Value) -> bool:
     )
 
 
-@model(methods("reshape"))
+@model(methods("reshape"), padding="shapes.reshape")
 def reshape_method(op: Op, a: Array, *shape: Dim | Variadic, order: Value = "C") -> Array:
     if len(op.args) < 2 or (may_be_namespace(a) and len(op.args) == 3 and not _are_sizes(*op.args[1:])):
         raise Unsure
     return reshape(op, a, shape, order)
 
 
-@model(shared("ravel"), methods("ravel flatten"))
+@model(shared("ravel"), methods("ravel flatten"), padding="shapes.reshape")
 def ravel(op: Op, a: Array, order: Value = "C") -> Array:
     size = quotient(op, a.shape, (), "") if a.has_rank else Dim(None)
     return viewed(a, (size,)) if order == "C" else reordered(a, (size,))
@@ -132,7 +132,7 @@ def resize_in_place(op: Op, a: Value, *_: Value, **__: Value) -> None:
         a.forget_shape()
 
 
-@model(shared("squeeze"), methods("squeeze"))
+@model(shared("squeeze"), methods("squeeze"), padding="pointwise.same")
 def squeeze(op: Op, a: Array, axis: Ints | None = None) -> Array:
     if axis is None:
         for dim in a.shape:
@@ -149,7 +149,7 @@ def squeeze(op: Op, a: Array, axis: Ints | None = None) -> Array:
     return viewed(a, tuple(dim for position, dim in enumerate(a.axes) if position not in positions))
 
 
-@model(shared("expand_dims"))
+@model(shared("expand_dims"), padding="pointwise.same")
 def expand_dims(op: Op, a: Array, axis: Ints) -> Array:
     if not a.has_rank and len(axis) > 1:
         raise Unsure
@@ -179,8 +179,8 @@ def atleast(op: Op, *arys: Array) -> Value:
     return results[0] if len(results) == 1 else results
 
 
-@model(methods("T"), is_property=True)
-@model(shared("transpose permute_dims"))
+@model(methods("T"), is_property=True, padding="shapes.transpose")
+@model(shared("transpose permute_dims"), padding="shapes.transpose")
 def transpose(op: Op, a: Array, axes: Ints | None = None) -> Array:
     # JAX hands back the very array if no axis moves.
     stays = len(a.axes) < 2 if axes is None else axes == tuple(range(len(axes)))
@@ -193,28 +193,28 @@ def transpose(op: Op, a: Array, axes: Ints | None = None) -> Array:
     return reordered(a, tuple(shape[position] for position in op.axes(shape, axes)))
 
 
-@model(methods("transpose"))
+@model(methods("transpose"), padding="shapes.transpose")
 def transpose_method(op: Op, a: Array, *axes: Value) -> Array:
     if a.library is None and len(axes) == 2:
         raise Unsure  # it may be a tensor whose `transpose` swaps two axes
     return transpose(op, a, None if axes in ((), (None,)) else to_ints(op, axes[0] if len(axes) == 1 else axes))
 
 
-@model(methods("mT"), is_property=True)
-@model(shared("matrix_transpose linalg.matrix_transpose"))
+@model(methods("mT"), is_property=True, padding="shapes.transpose")
+@model(shared("matrix_transpose linalg.matrix_transpose"), padding="shapes.transpose")
 def matrix_transpose(op: Op, x: Array) -> Array:
     batch, (rows, columns) = op.core(x, 2)
     return reordered(x, (*batch, columns, rows))
 
 
-@model(shared("swapaxes"), methods("swapaxes"))
+@model(shared("swapaxes"), methods("swapaxes"), padding="shapes.transpose")
 def swapaxes(op: Op, a: Array, axis1: int, axis2: int) -> Array:
     axes, i, j = list(a.axes), op.axis(a, axis1), op.axis(a, axis2)
     axes[i], axes[j] = axes[j], axes[i]
     return reordered(a, tuple(axes))
 
 
-@model(shared("moveaxis"))
+@model(shared("moveaxis"), padding="shapes.transpose")
 def moveaxis(op: Op, a: Array, source: Ints, destination: Ints) -> Array:
     if len(source) != len(destination):
         op.fail("invalid-axis", f"moveaxis gets {len(source)} source axes and {len(destination)} destinations")
@@ -227,7 +227,7 @@ def moveaxis(op: Op, a: Array, source: Ints, destination: Ints) -> Array:
     return reordered(a, tuple(axes))
 
 
-@model(shared("broadcast_to"))
+@model(shared("broadcast_to"), padding="pointwise.stretch")
 def broadcast_to(op: Op, array: Array, shape: Axes) -> Array:
     return Array(op.broadcast_to(array, op.sizes(shape)), array.kind)
 

@@ -33,7 +33,7 @@ def _times(op: Op, size: Dim, count: Dim) -> Dim:
     return size if count.size == 1 else op.m.simplify(size * count)
 
 
-@model(shared("tile"))
+@model(shared("tile"), padding="shapes.repeat")
 def tile(op: Op, A: Array, reps: Shape) -> Array:
     op.sizes(reps)
     lead, last = op.core(with_rank(op, A, len(reps)), len(reps))
@@ -47,7 +47,7 @@ def kron(op: Op, a: Array, b: Array) -> Array:
     return Array(tuple(_times(op, x, y) for x, y in zip(ours, theirs, strict=True)))
 
 
-@model(shared("repeat"), methods("repeat"))
+@model(shared("repeat"), methods("repeat"), padding="shapes.repeat")
 def repeat(op: Op, a: Array, repeats: Value, axis: int | None = None, total_repeat_length: Value = None) -> Array:
     if op.name == "array.repeat" and a.library is None and (len(op.args) > 2 or isinstance(repeats, tuple)):
         raise Unsure  # it may be a tensor whose `repeat` tiles
@@ -105,7 +105,7 @@ def _padded(op: Op, size: Dim, widths: Shape, mode: Value) -> Dim:
     return size if extra.size == 0 else op.m.simplify(size + extra)
 
 
-@model(shared("pad"))
+@model(shared("pad"), padding="shifts.pad")
 def pad(op: Op, array: Array, pad_width: Value, mode: Value = "constant", **_: Value) -> Array:
     op.parameter = "pad_width"
     if not array.axes:

@@ -25,7 +25,7 @@ from .indexing import check_bounds
 from .joining import pieces
 
 
-@model(shared("take"), methods("take"))
+@model(shared("take"), methods("take"), padding="indexing.take")
 def take(
     op: Op,
     a: Array,
@@ -56,7 +56,7 @@ def _picked_along(op: Op, arr: Array, indices: Array, axis: int | None, checks_b
     return op.broadcast(replaced(arr.axes, op.axis(arr, axis), (op.size(indices, axis),)), indices)
 
 
-@model(shared("take_along_axis"))
+@model(shared("take_along_axis"), padding="indexing.take_along_axis")
 def take_along_axis(
     op: Op,
     arr: Array,

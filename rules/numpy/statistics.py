@@ -31,7 +31,7 @@ from .reshaping import at_least, squeeze
 RULE = "broadcast-mismatch"
 
 
-@model(shared("percentile quantile nanpercentile nanquantile"))
+@model(shared("percentile quantile nanpercentile nanquantile"), padding="reductions.reduction")
 def quantile(
     op: Op,
     a: Array,
@@ -62,7 +62,7 @@ def _check_weights(op: Op, a: Array, weights: Value, axis: Ints | None) -> None:
         op.same_shape(tuple(op.size(a, each) for each in axis), given.axes, RULE, f"{message} along {axis}")
 
 
-@model(shared("average"))
+@model(shared("average"), padding="reductions.reduction")
 def average(
     op: Op, a: Array, axis: Ints | None = None, weights: Value = None, returned: bool = False, keepdims: bool = False
 ) -> Value:

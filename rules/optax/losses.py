@@ -18,7 +18,7 @@ def _paired(op: Op, a: Array, b: Array | None) -> Axes:
     return axes
 
 
-@model(_losses("squared_error l2_loss"))
+@model(_losses("squared_error l2_loss"), padding="pointwise.loss")
 def squared_error(op: Op, predictions: Array, targets: Array | None = None) -> Array:
     if targets is None:
         return Array(predictions.axes, "float")
@@ -26,17 +26,17 @@ def squared_error(op: Op, predictions: Array, targets: Array | None = None) -> A
     return Array(op.same_shape(predictions.axes, targets.axes, "broadcast-mismatch", message), "float")
 
 
-@model(_losses("huber_loss log_cosh"))
+@model(_losses("huber_loss log_cosh"), padding="pointwise.loss")
 def robust_error(op: Op, predictions: Array, targets: Array | None = None, *, delta: Array | None = None) -> Array:
     return Array(op.broadcast(_paired(op, predictions, targets), delta or ()), "float")
 
 
-@model(_losses("sigmoid_binary_cross_entropy sigmoid_focal_loss"))
+@model(_losses("sigmoid_binary_cross_entropy sigmoid_focal_loss"), padding="pointwise.loss")
 def binary_cross_entropy(op: Op, logits: Array, labels: Array, *, alpha: Value = None, gamma: Value = 2) -> Array:
     return Array(_paired(op, logits, labels), "float")
 
 
-@model(_losses("hinge_loss"))
+@model(_losses("hinge_loss"), padding="pointwise.loss")
 def hinge_loss(op: Op, predictor_outputs: Array, targets: Array) -> Array:
     return Array(_paired(op, predictor_outputs, targets), "float")
 
@@ -45,18 +45,18 @@ def _summed(op: Op, a: Array, b: Array, axis: Ints | None) -> Array:
     return Array(reduced(op, Array(op.broadcast(a, b)), axis), "float")
 
 
-@model(_losses("softmax_cross_entropy safe_softmax_cross_entropy"))
+@model(_losses("softmax_cross_entropy safe_softmax_cross_entropy"), padding="layers.loss")
 def cross_entropy(op: Op, logits: Array, labels: Array, axis: Ints | None = (-1,), where: Value = None) -> Array:
     op.axes(logits, axis or ())
     return _summed(op, logits, labels, axis)
 
 
-@model(_losses("kl_divergence convex_kl_divergence generalized_kl_divergence"))
+@model(_losses("kl_divergence convex_kl_divergence generalized_kl_divergence"), padding="layers.loss")
 def divergence(op: Op, log_predictions: Array, targets: Array, axis: Ints | None = (-1,), where: Value = None) -> Array:
     return _summed(op, log_predictions, targets, axis)
 
 
-@model(_losses("cosine_similarity cosine_distance"))
+@model(_losses("cosine_similarity cosine_distance"), padding="layers.loss")
 def cosine(
     op: Op, predictions: Array, targets: Array, *, epsilon: Value = 0, axis: Ints | None = (-1,), where: Value = None
 ) -> Array:
@@ -65,7 +65,7 @@ def cosine(
     return _summed(op, predictions, targets, axis)
 
 
-@model(_losses("softmax_cross_entropy_with_integer_labels"))
+@model(_losses("softmax_cross_entropy_with_integer_labels"), padding="layers.loss")
 def integer_cross_entropy(op: Op, logits: Array, labels: Array, axis: int = -1, where: Value = None) -> Array:
     batch = reduced(op, logits, (axis,))
     if logits.has_rank and labels.has_rank and labels.ndim != len(batch):

@@ -32,7 +32,9 @@ def in_scipy(names: str) -> list[str]:
     return within("scipy.special", names)
 
 
-@model(in_both("special", " ".join(IN_BOTH.values())), in_scipy(" ".join(IN_SCIPY.values())))
+@model(
+    in_both("special", " ".join(IN_BOTH.values())), in_scipy(" ".join(IN_SCIPY.values())), padding="pointwise.function"
+)
 def elementwise(op: Op, *operands: Array) -> Array:
     if not operands:
         raise Unsure
@@ -81,13 +83,13 @@ def bernoulli(op: Op, n: Dim) -> Array:
     return Array((n + 1,), "float")
 
 
-@model(in_both("special", "softmax log_softmax"))
+@model(in_both("special", "softmax log_softmax"), padding="reductions.normalisation")
 def softmax(op: Op, x: Array, axis: Ints | None = None) -> Array:
     reduced(op, x, axis, keepdims=True)
     return Array(x.axes, floating(x.kind))
 
 
-@model(in_both("special", "logsumexp"))
+@model(in_both("special", "logsumexp"), padding="reductions.reduction")
 def logsumexp(
     op: Op,
     a: Array,

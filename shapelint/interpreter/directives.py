@@ -1,9 +1,10 @@
-"""Comments that tell shapelint something: `# shapelint: shape x (n, 3)` and `# shapelint: symbolic batch`."""
+"""Comments that tell shapelint something: `# shapelint: shape x (n, 3)`, `symbolic batch` and `padded seq`."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from shapelint.dims import Kind, Poly, Size, symbol
 from shapelint.dims.poly import product
@@ -14,11 +15,12 @@ from shapelint.interpreter.hints import ArrayType
 from shapelint.interpreter.machine import Machine
 from shapelint.interpreter.objects import Function
 from shapelint.interpreter.values import Array, Value, as_dim
-from shapelint.specs import export, jaxtyping
+from shapelint.specs import export, jaxtyping, padded
 from shapelint.specs.errors import SpecError
 from shapelint.syntax import ir
 
 SYMBOLIC_ENTRY = "jax.export.__entry__"  # the model that runs a function as export would
+PADDED_ENTRY = "numpy.__padded__"  # and the one that follows padding through it
 
 _SHAPE = re.compile(r"shape\s+(\w+)\s*\((.*)\)\s*(#.*)?")
 
@@ -51,14 +53,43 @@ def enter(m: Machine, function: Function, target: Value, args: list[Value], kwar
     comments = [comment for comment in function.node.directives if comment.text.split()[:1] == ["symbolic"]]
     if comments and _make_symbolic(m, function, comments, (*args, *kwargs.values())):
         target = calls.call_model(m, SYMBOLIC_ENTRY, (target,), function.node)
-    calls.call(m, target, args, kwargs, function.node)
+    run = partial(calls.call, m, target, args, kwargs, function.node)
+    may_be_padded = function.node.directives or m.options.padded_dims
+    parameters = may_be_padded and calls.bind(function, args, kwargs)
+    if parameters and (axes := _padded_axes(m, function, parameters)):
+        calls.call_model(m, PADDED_ENTRY, (axes, parameters, run), function.node)
+    else:
+        run()
+
+
+def _padded_axes(m: Machine, function: Function, parameters: dict[str, Value]) -> dict[padded.PaddedAxis, Poly]:
+    """The axes that the function's comments or the settings declare as padded, with their sizes."""
+    sizes = dict(_named_sizes(tuple(each for each in parameters.values() if not isinstance(each, Dim))))
+    axes = {name: padded.PaddedAxis(name) for name in m.options.padded_dims}
+    for comment in function.node.directives:
+        keyword, _, text = " ".join(comment.text.partition("#")[0].split()).partition(" ")
+        try:
+            for axis in padded.parse(text) if keyword == "padded" else ():
+                if axis.name not in sizes and axis.name not in _annotated_sizes(m, function):
+                    raise SpecError(f"no parameter's annotation has a size named `{axis.name}`")
+                if axis.mask and axis.mask not in parameters:
+                    raise SpecError(f"the function has no parameter named `{axis.mask}`")
+                axes[axis.name] = axis
+        except SpecError as error:
+            m.report("invalid-annotation", f"malformed directive: {error}", comment)
+            return {}
+    return {axis: sizes[name] for name, axis in axes.items() if name in sizes}
+
+
+def _annotated_sizes(m: Machine, function: Function) -> set[str | None]:
+    types = signatures.declared_types(m, function).values()
+    return {spec.name for each in types for spec in getattr(hints.without_none(each)[0], "axes", None) or ()}
 
 
 def _make_symbolic(m: Machine, function: Function, comments: list[ir.Directive], arguments: tuple[Value, ...]) -> bool:
     """Turn the declared sizes that comments name into exported ones. A comment holds names, or one constraint."""
     sizes = dict(_named_sizes(arguments))
-    types = signatures.declared_types(m, function).values()
-    declared = {spec.name for each in types for spec in getattr(hints.without_none(each)[0], "axes", None) or ()}
+    declared = _annotated_sizes(m, function)
 
     def exported(name: str) -> Size:
         if name not in sizes and name not in declared:

@@ -1,0 +1,84 @@
+"""The effects of operations that move or regroup axes."""
+
+from __future__ import annotations
+
+from shapelint.interpreter.objects import External
+
+from ..modeling import Array, Axes, Dim, Unsure, product
+from ..modeling.dispatch import PADDED
+from .cells import UNKNOWN, Cell, mixed
+from .records import NEXT, Line, Padding
+from .tracker import Call
+
+
+def transpose(call: Call) -> Padding:
+    """Several tracks may have one size, so the model is asked again with axes that can be told apart."""
+    source, op = call.first, call.op
+    record = call.known(source)
+    if not isinstance(source, Array) or len(record.tracks) < 2:
+        return record if op.function != "rearrange" else _regrouped(call, record, call.axes_of(source))
+    axes = tuple(Dim(axis.size) if isinstance(axis, Dim) else axis for axis in call.axes_of(source))
+    with op.m.within(PADDED, None), op.m.silence():
+        moved = op.call(External(op.name), source.copy(axes), *op.args[1:], **op.kwargs)
+    before = [axes[position] for position in call.tracker.positions(axes)]
+    after = [axis.root for axis in call.axes_of(moved) if isinstance(axis, Dim) and call.tracker.source_of(axis)]
+    if len(before) != len(after) or set(before) != set(after):
+        raise Unsure
+    return record.reordered([before.index(axis) for axis in after])
+
+
+def _regrouped(call: Call, record: Padding, axes: Axes) -> Padding:
+    """A padded axis that is flattened together with others can still be masked and reduced."""
+    sizes = call.tracker.sizes(call.result.axes)
+    if sizes == [track.size for track in record.tracks]:
+        return record
+    if len(sizes) != 1 or len(record.tracks) != 1 or len(call.result.axes) >= len(axes):
+        raise Unsure
+    return record.along(0, _scattered, record.tracks[0]._replace(size=sizes[0], merged=True))
+
+
+def _scattered(line: Line) -> Line:
+    return tuple(cell._replace(span=None) if cell.span else cell for cell in line)
+
+
+def reshape(call: Call) -> Padding:
+    record, axes, target = call.known(call.first), call.axes_of(call.first), call.result.axes
+    if call["order"] not in (None, "C") or call["dimensions"] is not None:
+        raise Unsure
+    result = _regrouped(call, record, axes)
+    if result is record:  # each padded axis must have as many elements before it as it had
+        for old, new in zip(call.tracker.positions(axes), call.tracker.positions(target), strict=True):
+            counts = [product(a for a in part if isinstance(a, Dim)) for part in (axes[:old], target[:new])]
+            if not call.op.holds(counts[0], "eq", counts[1]):
+                raise Unsure
+    return result
+
+
+def repeat(call: Call) -> Padding:
+    """`repeat`, `tile` and `split`, along axes that are not padded. Tiling a padded one scatters the padding."""
+    record = call.known(call.first)
+    if call.tracker.sizes(call.result.axes) == [track.size for track in record.tracks]:
+        return record.map(lambda cell: cell._replace(tag=None))
+    if call.op.function == "repeat" and isinstance(call["repeats"], int) and call["axis"] is not None:
+        return call.fitted(record.map(lambda cell: cell._replace(span=None)))
+    raise Unsure
+
+
+def one_hot(call: Call) -> Padding:
+    def encoded(cell: Cell) -> Cell:
+        return cell.varied(sign=1) if cell.state == "data" or cell.value == 0 else UNKNOWN
+
+    return call.known(call.first).map(lambda cell: Cell("data", sign=1) if cell.value == 0 else encoded(cell))
+
+
+def side_by_side(*cells: Cell) -> Cell:
+    """Arrays that are joined along an axis that is not padded. A slice may part them again, so they must agree."""
+    *parts, in_padding = cells
+    if len({(cell.state, cell.value) for cell in parts}) > 1 and in_padding:
+        return UNKNOWN
+    return mixed(*parts)
+
+
+def blurred(line: Line) -> Line:
+    """A line whose zones no longer end where they did."""
+    return (mixed(*line[:NEXT]),) * 2 + (mixed(*line[NEXT:]),) * 2
