@@ -27,7 +27,8 @@ def _column_with_vector(op: Op, column: Shape, vector: Shape) -> None:
     if len(column) != 2 or column[1].size != 1 or vector[0].size in (0, 1) or not op.holds(column[0], "eq", vector[0]):
         return
     note = column[1].note
-    if not (isinstance(note, Added) and note.is_meant_here(op.m)):
+    # Wherever the axis was added, an ordering of all pairs is how a triangular mask is made.
+    if not (isinstance(note, Added) and (note.is_meant_here(op.m) or op.function in ("lt", "le", "gt", "ge"))):
         op.warn(
             "silent-broadcast",
             f"{show(column)} with {show(vector)} broadcasts to {show((vector[0], vector[0]))}",

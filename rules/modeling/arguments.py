@@ -40,6 +40,7 @@ from shapelint.interpreter.values import (
     Value,
     as_dim,
 )
+from shapelint.syntax import ir
 
 from .contents import MAX_KNOWN, of_items
 from .dtypes import promote
@@ -90,7 +91,9 @@ def _stacked(op: Op, items: Items, depth: int) -> Array:
     converted = {key: _as_array(op, item, depth + 1) for key, item in {id(item): item for item in items}.items()}
     rows = [converted[id(item)] for item in items]
     if not rows:
-        return Array((Dim(0),))
+        # Unless it is written out, a list that we believe empty is more likely filled in a way that we missed.
+        is_literal = not isinstance(op.node, ir.Call) or any(isinstance(arg, ir.Display) for arg in op.node.args)
+        return Array((Dim(0),)) if is_literal else Array.of_unknown_shape("a list that seems to be empty")
     inner = rows[0].axes
     for row in rows:
         if row.axes is not inner:

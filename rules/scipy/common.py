@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from shapelint.interpreter.escapes import escape
+from shapelint.interpreter.sequences import known_items
+from shapelint.interpreter.values import Dict, List
 
 from ..modeling import Array, Axes, Op, Value, to_array, within
 
@@ -18,6 +20,8 @@ def broadcast_all(op: Op, *arguments: Value) -> Axes:
 def hand_over(op: Op) -> None:
     """The library may call the functions among its arguments any number of times, and write to the arrays."""
     escape(op.m, (*op.args, *op.kwargs.values()), containers=False)
+    passed_on = known_items(op.kwargs.get("args")) or ()
+    escape(op.m, [each for each in passed_on if isinstance(each, (List, Dict))])
 
 
 def is_given(value: Value) -> bool:

@@ -38,10 +38,7 @@ def _may_differ(gap: Size) -> bool:
     if all(each.kind is Kind.EXPORTED for each in gap.symbols):
         return True
     _, (core,) = cancel(gap)
-    if isinstance(core, int) or sorted(k for _, k in core.terms) != [-1, 1]:
-        return False
-    first, *_, last = sorted(each.name or "" for each in core.symbols) * 2
-    if core.constant and last.startswith(first):  # a name such as `steps_minus_1` hides arithmetic
+    if isinstance(core, int) or core.constant or sorted(k for _, k in core.terms) != [-1, 1]:
         return False
     return all(
         len(monomial) == 1 and isinstance(monomial[0], Symbol) and monomial[0].kind is Kind.DECLARED

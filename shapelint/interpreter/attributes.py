@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from shapelint.interpreter import calls, instances, modules, standard, subscripts
 from shapelint.interpreter.contract import Unit
-from shapelint.interpreter.escapes import escape, update
+from shapelint.interpreter.escapes import escape, unsettle, update
 from shapelint.interpreter.heap import UNBOUND
 from shapelint.interpreter.machine import Machine
 from shapelint.interpreter.objects import Class, Descriptor, External, Function, Instance, Native, Partial, Super
@@ -73,7 +73,7 @@ def _of_unknown(m: Machine, value: Unknown, name: str, node: ir.Node) -> Value:
     elif _is_array_member(m, value, name):
         value.is_array = True
         return get(m, m.settle(value.as_array), name, node)
-    return Unknown(value.reason)
+    return value.part()
 
 
 def _is_array_member(m: Machine, value: Unknown, name: str) -> bool:
@@ -99,7 +99,7 @@ def find(m: Machine, classes: Sequence[Class], name: str) -> Value:
 def _bound(m: Machine, member: Value, receiver: Value, cls: Class, node: ir.Node) -> Value:
     """A class's member as seen through an instance, or through the class if `receiver` is None."""
     if isinstance(member, Descriptor):
-        if member.kind == "property":
+        if member.kind in ("property", "cached_property"):
             return calls.call(m, member.function, (receiver,), {}, node) if receiver else Unknown("a property")
         return member.function if member.kind == "staticmethod" else Partial(member.function, (cls,))
     if isinstance(member, External) and any(member.name.rpartition(".")[0] == base.name for base in cls.mro):
@@ -109,7 +109,7 @@ def _bound(m: Machine, member: Value, receiver: Value, cls: Class, node: ir.Node
     if isinstance(member, Instance) and find(m, member.cls.mro, "__get__") is not UNBOUND:
         return Unknown("a descriptor")
     if isinstance(member, Unknown) and receiver:  # perhaps a method behind a decorator that we do not know
-        instances.unsettle(m, receiver)
+        unsettle(m, receiver)
         return Unknown(member.reason)
     # A base that we do not know, such as Enum, may make something else of a plain value.
     return Unknown("an attribute of a class with an unknown base") if cls.opaque else member
@@ -126,7 +126,10 @@ def _of_instance(m: Machine, instance: Instance, name: str, node: ir.Node) -> Va
     if member is not UNBOUND:
         if instance.symbolic and instances.may_be_replaced(m, cls, name, member):
             return _bound(m, Unknown("a member that other code may replace"), instance, cls, node)
-        return _bound(m, member, instance, cls, node)
+        value = _bound(m, member, instance, cls, node)
+        if isinstance(member, Descriptor) and member.kind == "cached_property" and not instance.sources:
+            m.heap.write(instance, name, value)
+        return value
     if name == "__class__" and not instance.symbolic:
         return cls
     if name == "_replace" and cls.record == "namedtuple":
@@ -136,7 +139,7 @@ def _of_instance(m: Machine, instance: Instance, name: str, node: ir.Node) -> Va
     if (fallback := find(m, owners, "__getattr__")) is not UNBOUND:
         return calls.call(m, fallback, (instance, name), {}, node)
     if cls.opaque or name == "__dict__":  # perhaps an inherited method
-        instances.unsettle(m, instance)
+        unsettle(m, instance)
     return Unknown("an attribute that is not known")
 
 
@@ -185,4 +188,4 @@ def put(m: Machine, target: Value, name: str, value: Value, node: ir.Node) -> No
     elif name in ("shape", "dtype") and isinstance(target, Unknown):
         target.forget()
     else:
-        escape(m, [value])
+        escape(m, (value, *getattr(target, "may_be", ())))

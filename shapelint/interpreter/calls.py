@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from shapelint.interpreter import attributes, budget, exceptions, instances, signatures, standard, statements
+from shapelint.interpreter.axes import Dim
 from shapelint.interpreter.contract import Site
 from shapelint.interpreter.escapes import escape
 from shapelint.interpreter.heap import UNBOUND
@@ -42,9 +43,16 @@ def call_unknown(m: Machine, reason: str, args: Args, kwargs: Kwargs, node: ir.N
     if exceptions.expects_failure(node):  # as in `assertRaises(ValueError, f, x)`
         with m.silence(failure_expected=True):
             escape(m, values)
-    else:
-        escape(m, values, containers=not trusted)
+        return Unknown(exceptions.EXPECTATION)
+    escape(m, values, containers=not trusted)
+    statement = m.frame.statement
+    if isinstance(statement, ir.Evaluate) and statement.value is node and not trusted:
+        m.guard = m.guard.misreading() if sum(map(_has_sizes, values)) > 1 else m.guard  # it may check them
     return Unknown(reason)
+
+
+def _has_sizes(value: Value) -> bool:
+    return isinstance(value, (Array, Dim, tuple))
 
 
 def call_model(m: Machine, name: str, args: Args, node: ir.Node, kwargs: Kwargs | None = None) -> Value:
@@ -161,6 +169,13 @@ def _run_body(m: Machine, frame: Frame, function: Function) -> Value:
                 m.guard = returns.guard
                 return List(Many(summarise(frame.yields.items).element), "iterator")
         result = returns.merge(frame.pending)
+        if frame.yields:  # it has been run to its end, but its consumer sees each stage of what it changes
+            changed = [
+                frame.scope.slots.get(each.name)
+                for each in function.node.parameters
+                if each.name in function.node.names.mutated
+            ]
+            escape(m, [Partial(function, tuple(changed))], containers=False)
         return frame.yields or result
     finally:
         m.frames.pop()

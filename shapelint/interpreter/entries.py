@@ -20,6 +20,7 @@ from shapelint.interpreter import (
     statements,
 )
 from shapelint.interpreter.contract import Site
+from shapelint.interpreter.escapes import weather
 from shapelint.interpreter.machine import Budget, Frame, Guard, Machine
 from shapelint.interpreter.objects import Class, Descriptor, Function, Instance, Native, Scope
 from shapelint.interpreter.paths import PathEnded
@@ -86,7 +87,7 @@ class Explorer:
                 signatures.evaluate_hint(self.m, field.scope, field.annotation)
         made: tuple[Instance, Facts] | None = None
         for member, decorated in cls.members:
-            if isinstance(member, Class) or (isinstance(decorated, Descriptor) and decorated.kind != "property"):
+            if isinstance(member, Class) or (isinstance(decorated, Descriptor) and "method" in decorated.kind):
                 self._explore(member, decorated, None, facts)
             elif member.node.name in ("__init__", "__new__", "__post_init__", "setup"):
                 self._explore(member, decorated, Instance(cls, symbolic=True), facts)
@@ -107,7 +108,9 @@ class Explorer:
             for name, value in list(instance.slots.items()):
                 if name in cls.fields and (isinstance(value, Unknown) or (isinstance(value, Array) and value.is_blank)):
                     del instance.slots[name]  # its annotation says more
-            instances.weather(m, instance, m.unit)
+                elif (cls.name, name) in instances.overridden(m, m.unit):
+                    instance.slots[name] = Unknown("an attribute that a subclass sets")
+            weather(m, instance, m.unit)
             made = instance, m.facts
         return made
 

@@ -4,41 +4,48 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 
-from shapelint.interpreter.contract import Site
+from shapelint.interpreter.contract import Site, Unit
 from shapelint.interpreter.machine import Machine
-from shapelint.interpreter.objects import Function, Instance, Native, Partial, Scope
-from shapelint.interpreter.values import Array, Container, Dict, Entries, List, Many, Spread, Unknown, Value
+from shapelint.interpreter.objects import Class, Function, Instance, Native, Partial, Scope
+from shapelint.interpreter.values import Array, Container, Dict, Entries, Items, List, Many, Spread, Unknown, Value
 
 ESCAPED = "may be changed by code that is not followed"
 
 
 def escape(m: Machine, values: Iterable[Value], *, containers: bool = True) -> None:
     """Hand values to unknown code. Without `containers` it is trusted only to call the functions among them."""
-    seen: set[int] = set()
+    seen: set[tuple[int, bool]] = set()
     stack = [(value, containers) for value in values]
     while stack:
         value, mutable = stack.pop()
         if isinstance(value, Array):
             value.forget_contents()
-        elif isinstance(value, Unknown):
-            if mutable and m.resolve(value) is value:
-                value.forget()
-        elif isinstance(value, _HOLDERS) and id(value) not in seen:
-            seen.add(id(value))
+        elif isinstance(value, _HOLDERS) and (id(value), mutable) not in seen:
+            seen.add((id(value), mutable))
             if isinstance(value, Function):
-                stack += [(captured, True) for captured in _release_closure(m, value)]
-            else:
-                stack += [(part, mutable) for part in _held_by(value)]
-                if mutable and isinstance(value, Container):
-                    forget(m, value)
+                stack += [(captured, True) for captured in _release_closures(m, value)]
+                continue
+            stack += [(part, mutable) for part in _held_by(value)]
+            if mutable and isinstance(value, Container):
+                forget(m, value)
+            elif mutable and isinstance(value, Unknown) and m.resolve(value) is value:
+                value.forget()
+            elif isinstance(value, Partial) and _may_change_arguments(value.function):
+                stack += [(part, True) for part in _held_by(value) if not isinstance(part, Instance)]
+                for part in value.args:
+                    unsettle(m, part)
+            elif isinstance(value, Instance) and "__call__" in value.cls.slots:
+                unsettle(m, value)
 
 
-_HOLDERS = (tuple, Container, Function, Partial, Native, Spread)
+_HOLDERS = (Unknown, tuple, Container, Function, Partial, Native, Spread, Many)
 
 
 def _held_by(value: Value) -> Iterable[Value]:
+    if isinstance(value, Unknown):
+        return value.may_be
     if isinstance(value, List):
-        return (value.items.element,) if isinstance(value.items, Many) else value.items
+        return (value.items,)
     if isinstance(value, Dict):
         return value.entries.known.values()
     if isinstance(value, Instance):
@@ -47,23 +54,36 @@ def _held_by(value: Value) -> Iterable[Value]:
         return (value.function, *value.args, *value.kwargs.values())
     if isinstance(value, Native):
         return (value.wraps,)
+    if isinstance(value, Many):
+        return (value.element,)
     return (value.value,) if isinstance(value, Spread) else value  # type: ignore[return-value]
 
 
-def _release_closure(m: Machine, function: Function) -> list[Value]:
-    """Forget the outer variables that a function assigns, and give the outer objects that it changes."""
-    names = function.node.names
+def _may_change_arguments(function: Value) -> bool:
+    if isinstance(function, Function):
+        return function.owner is not None or bool(function.node.names.mutated)
+    return isinstance(function, Native) and isinstance(function.wraps, Container)  # such as a list's `append`
+
+
+def _release_closures(m: Machine, function: Function) -> list[Value]:
+    """Forget the outer variables that a function may assign, and give the outer objects that it may change.
+
+    It may call the functions that are defined beside it, so theirs count too.
+    """
     if m.expecting_failure:
         m.called.add(Site(function.scope.unit, function.node.id))
+    beside = () if function.scope.kind == "lazy module" else function.scope.slots.values()
     changed = []
-    for name in sorted({*names.outer, *names.mutated} - names.bound.keys()):
-        scope: Scope | None = function.scope
-        while scope and name not in scope.slots:
-            scope = scope.parent
-        if scope:
-            changed.append(scope.slots[name])
-            if name in names.outer:
-                m.heap.write(scope, name, Unknown(ESCAPED))
+    for each in [function, *(each for each in beside if isinstance(each, Function))]:
+        names = each.node.names
+        for name in sorted({*names.outer, *names.mutated} - names.bound.keys()) if names.mutated or names.outer else ():
+            scope: Scope | None = each.scope
+            while scope and name not in scope.slots:
+                scope = scope.parent
+            if scope:
+                changed.append(scope.slots[name])
+                if name in names.outer:
+                    m.heap.write(scope, name, Unknown(ESCAPED))
     return changed
 
 
@@ -105,3 +125,55 @@ def _clear(m: Machine, container: Container) -> None:
         container.symbolic = True
         for name in list(container.slots):
             m.heap.write(container, name, Unknown(ESCAPED))
+
+
+def units_in_sight(m: Machine, cls: Class) -> list[Unit]:
+    return [m.unit, *(base.scope.unit for base in cls.mro if base.scope)]
+
+
+def unsettle(m: Machine, instance: Value) -> None:
+    """A method that we cannot follow may be called on the instance."""
+    if isinstance(instance, Instance) and not instance.cls.frozen:
+        weather(m, instance, m.frame.unit)
+
+
+def weather(m: Machine, instance: Instance, unit: Unit) -> None:
+    """Forget the attributes that any code in sight assigns or changes, and those that only hold a place."""
+    stack: list[Value] = [instance]
+    seen: set[int] = set()
+    while stack:
+        value = stack.pop()
+        if id(value) in seen:
+            continue
+        seen.add(id(value))
+        if isinstance(value, List):
+            stack += (value.items.element,) if isinstance(value.items, Many) else value.items
+        elif isinstance(value, Dict):
+            stack += value.entries.known.values()
+        elif isinstance(value, Instance):
+            trees = [each.tree for each in (unit, *units_in_sight(m, value.cls))]
+            for name, attribute in list(value.slots.items()):
+                assigned = any(not tree.assigned_attributes.isdisjoint((name, "*")) for tree in trees)
+                if not value.cls.frozen and (assigned or _is_placeholder(attribute)):
+                    m.heap.write(value, name, Unknown("an attribute that other code assigns", f"self.{name}"))
+                elif any(name in tree.mutated_attributes for tree in trees) and not isinstance(attribute, Instance):
+                    escape(m, [attribute])
+                else:
+                    stack.append(attribute)
+
+
+def _is_placeholder(value: Value) -> bool:
+    if isinstance(value, Array):
+        return any(getattr(axis, "size", None) == 0 for axis in value.axes)
+    return value is None or (type(value) is int and value == 0) or awaits_filling(value)
+
+
+def awaits_filling(value: Value) -> bool:
+    """Whether it is an empty list or dict, or holds one."""
+    if isinstance(value, Dict):
+        held: Items = tuple(value.entries.known.values())
+    elif isinstance(value, List):
+        held = value.items
+    else:
+        return False
+    return isinstance(held, tuple) and (not held or any(isinstance(each, List) and each.items == () for each in held))

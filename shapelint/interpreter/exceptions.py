@@ -5,13 +5,15 @@ from __future__ import annotations
 from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 
-from shapelint.interpreter import attributes, calls, expressions, instances, paths, scopes, statements
+from shapelint.interpreter import attributes, calls, expressions, paths, scopes, statements
+from shapelint.interpreter.escapes import unsettle
 from shapelint.interpreter.heap import UNBOUND, Changes
 from shapelint.interpreter.machine import Machine
 from shapelint.interpreter.objects import Instance
 from shapelint.interpreter.values import Unknown
 from shapelint.syntax import ir
 
+EXPECTATION = "a failure that is expected"
 _IMPORT_ERRORS = {"ImportError", "ModuleNotFoundError"}
 # Any other exception may be the one that a fault of shape raises.
 _UNRELATED = {*_IMPORT_ERRORS, "KeyboardInterrupt", "StopIteration", "KeyError", "OSError", "IOError"}
@@ -43,11 +45,15 @@ def _caught(handler: ir.Handler) -> set[str]:
 
 def run_try(m: Machine, node: ir.Try) -> None:
     handlers = [h for h in node.handlers if not (_caught(h) <= _IMPORT_ERRORS and _imports_libraries(m, node.body))]
-    if handlers:
-        expected = any(not _caught(handler) <= _UNRELATED for handler in handlers)
-        _attempt(m, node.body, expected, node.otherwise, handlers)
-    else:
-        statements.run(m, [*node.body, *node.otherwise])
+    m.frame.finals.append(node.final)
+    try:
+        if handlers:
+            expected = any(not _caught(handler) <= _UNRELATED for handler in handlers)
+            _attempt(m, node.body, expected, node.otherwise, handlers)
+        else:
+            statements.run(m, [*node.body, *node.otherwise])
+    finally:
+        m.frame.finals.pop()
     statements.run(m, node.final)
 
 
@@ -89,7 +95,7 @@ def run_with(m: Machine, node: ir.With) -> None:
     given = calls.call(m, enter, (), {}, node.manager) if enter else Unknown("given by a context manager")
     if node.target:
         statements.assign(m, node.target, given, node)
-    if expects_failure(node.manager):
+    if expects_failure(node.manager) or (isinstance(manager, Unknown) and manager.reason == EXPECTATION):
         _attempt(m, node.body, True, [], [ir.Handler(None, None, [])])
     elif isinstance(manager, Instance) and manager.cls.node is None and "context" in manager.slots:
         with m.within(*manager.slots["context"]):  # a library's manager that changes how its calls behave
@@ -97,4 +103,4 @@ def run_with(m: Machine, node: ir.With) -> None:
     else:
         statements.run(m, node.body)
         if enter:
-            instances.unsettle(m, manager)  # by its `__exit__`
+            unsettle(m, manager)  # by its `__exit__`

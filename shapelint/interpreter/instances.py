@@ -1,16 +1,16 @@
-"""Making instances, and what can be trusted of one that other code has had its hands on."""
+"""Making instances, and what can be trusted of a symbolic one."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
-from shapelint.interpreter import attributes, calls, enums, signatures
+from shapelint.interpreter import attributes, calls, enums, modules, signatures
 from shapelint.interpreter.contract import Unit
-from shapelint.interpreter.escapes import escape
+from shapelint.interpreter.escapes import escape, units_in_sight
 from shapelint.interpreter.heap import UNBOUND
 from shapelint.interpreter.machine import Machine
 from shapelint.interpreter.objects import Class, Descriptor, Function, Instance, Native
-from shapelint.interpreter.values import Array, Dict, List, Many, Unknown, Value
+from shapelint.interpreter.values import Unknown, Value
 from shapelint.syntax import ir
 
 NAMED_TUPLE = Class("typing.NamedTuple", record="namedtuple", frozen=True, pytree=True)
@@ -81,68 +81,34 @@ def field_value(m: Machine, instance: Instance, name: str) -> Value:
     return value
 
 
-def _units(m: Machine, cls: Class) -> list[Unit]:
-    return [m.unit, *(base.scope.unit for base in cls.mro if base.scope)]
-
-
 def may_be_replaced(m: Machine, cls: Class, name: str, member: Value) -> bool:
     """Whether a symbolic instance may have something else than its class's member: by a subclass, or by assignment."""
-    if any(name in unit.tree.assigned_attributes for unit in _units(m, cls)):
+    if any(name in unit.tree.assigned_attributes for unit in units_in_sight(m, cls)):
         return True
     if not isinstance(member, (Function, Descriptor, Native)):
         return any(name in base.slots for base in cls.mro)
-    return (cls.name, name) in _overridden(m, cls.scope.unit if cls.scope else m.unit)
+    return (cls.name, name) in overridden(m, cls.scope.unit if cls.scope else m.unit)
 
 
-def _overridden(m: Machine, unit: Unit) -> set[tuple[str, str]]:
-    """The members that a module's classes define anew, each with the name of the base."""
+def overridden(m: Machine, unit: Unit) -> set[tuple[str, str]]:
+    """The members and attributes that a module's classes define anew, each with the name of an ancestor."""
     key = ("overridden", unit)
     if key not in m.summaries:
-        classes = [statement for statement in unit.tree.body if isinstance(statement, ir.ClassDef)]
-        m.summaries[key] = {
-            (base.name, name)
-            for cls in classes
-            for base in cls.bases
-            if isinstance(base, ir.Name)
-            for name in cls.names.bound
-        }
+        ancestors: dict[str, set[str]] = {}
+        found: set[tuple[str, str]] = set()
+        m.summaries[key] = found
+        for cls in unit.tree.body:
+            if isinstance(cls, ir.ClassDef):
+                bases = {base.name for base in cls.bases if isinstance(base, ir.Name)}
+                ancestors[cls.name] = bases.union(*(ancestors.get(base, ()) for base in bases))
+                names = [*cls.names.bound, *_set_by_constructor(cls)] if bases else []
+                found.update((base, name) for base in ancestors[cls.name] for name in names)
     return m.summaries[key]  # type: ignore[return-value]
 
 
-def unsettle(m: Machine, instance: Value) -> None:
-    """A method that we cannot follow may be called on the instance."""
-    if isinstance(instance, Instance) and not instance.cls.frozen:
-        weather(m, instance, m.frame.unit)
-
-
-def weather(m: Machine, instance: Instance, unit: Unit) -> None:
-    """Forget the attributes that any code in sight assigns or changes, and those that only hold a place."""
-    stack: list[Value] = [instance]
-    seen: set[int] = set()
-    while stack:
-        value = stack.pop()
-        if id(value) in seen:
-            continue
-        seen.add(id(value))
-        if isinstance(value, List):
-            stack += (value.items.element,) if isinstance(value.items, Many) else value.items
-        elif isinstance(value, Dict):
-            stack += value.entries.known.values()
-        elif isinstance(value, Instance):
-            trees = [each.tree for each in (unit, *_units(m, value.cls))]
-            for name, attribute in list(value.slots.items()):
-                assigned = any(not tree.assigned_attributes.isdisjoint((name, "*")) for tree in trees)
-                if not value.cls.frozen and (assigned or _is_placeholder(attribute)):
-                    m.heap.write(value, name, Unknown("an attribute that other code assigns", f"self.{name}"))
-                elif any(name in tree.mutated_attributes for tree in trees) and not isinstance(attribute, Instance):
-                    escape(m, [attribute])
-                else:
-                    stack.append(attribute)
-
-
-def _is_placeholder(value: Value) -> bool:
-    if isinstance(value, Array):
-        return any(getattr(axis, "size", None) == 0 for axis in value.axes)
-    if isinstance(value, (List, Dict)):
-        return value.items == () if isinstance(value, List) else not value.entries.known
-    return value is None or (type(value) is int and value == 0)
+def _set_by_constructor(cls: ir.ClassDef) -> Iterator[str]:
+    for method in cls.body:
+        if isinstance(method, ir.FunctionDef) and method.name == "__init__":
+            for statement in modules.top_level(method.body):
+                targets = statement.targets if isinstance(statement, ir.Assign) else ()
+                yield from (target.name for target in targets if isinstance(target, ir.Attribute))

@@ -45,12 +45,18 @@ def join(a: Value, b: Value, depth: int = MAX_DEPTH) -> Value:
     if kind != _scalar_kind(b) and {kind, _scalar_kind(b)} <= {"int", "float", "number"}:
         return a if kind == "number" else Scalar("number")
     if kind is None or kind != _scalar_kind(b):
-        return Unknown(DIFFERS, traced=all(isinstance(each, Unknown) and each.traced for each in (a, b)))
+        return _either(a, b)
     if kind == "int":
         return a if isinstance(a, Dim) and (a.size is None or a.size == getattr(b, "size", None)) else Dim(None)
     if kind == "bool":
         return Test()
     return a if isinstance(a, Scalar) else Scalar("float" if kind == "float" else "str")
+
+
+def _either(a: Value, b: Value) -> Unknown:
+    unknown = Unknown.among(DIFFERS, (each for each in (a, b) if not isinstance(each, Unknown) or each.may_be))
+    unknown.traced = unknown.is_array = getattr(a, "traced", False) and getattr(b, "traced", False)
+    return unknown
 
 
 def _scalar_kind(value: Value) -> str | None:
@@ -96,7 +102,7 @@ def _join_arrays(a: Value, b: Value) -> Value:
         array, other = (a, b) if isinstance(a, Array) else (b, a)
         if isinstance(array, Array) and not array.axes and _scalar_kind(other) in ("int", "float", "number"):
             return Array((), library=array.library)
-        return Unknown(DIFFERS, traced=all(getattr(each, "traced", False) for each in (a, b)))
+        return _either(a, b)
     axes = join_axes(a.axes, b.axes)
     same = (a.kind, a.library, a.traced) == (b.kind, b.library, b.traced) and a.optional >= b.optional
     if axes is a.axes and same and a.contents in (None, b.contents) and a.padding in (None, b.padding):
@@ -156,7 +162,7 @@ def renew(value: Value) -> Value:
     if value is UNBOUND:
         return Unknown("an item of an empty sequence")
     if isinstance(value, Unknown):
-        return Unknown(value.reason, traced=value.traced)
+        return value.part(value.traced)
     if isinstance(value, Array) and not value.has_rank:
         return value.copy(tuple(Variadic() if isinstance(a, Variadic) and not a.name else a for a in value.axes))
     return tuple(map(renew, value)) if isinstance(value, tuple) else value

@@ -164,6 +164,8 @@ def for_each(
             if done < len(items):
                 rest = summarise(items[done:])
                 loop.widen(lambda: body(any_element(rest)), rest.length)
+        if isinstance(iterable, List) and iterable.kind == "list" and iterable.items is not items:  # it grew meanwhile
+            loop.widen(lambda: body(any_element(iterable.items)), Dim(None))
         otherwise()
 
     loop.run(passes)

@@ -44,7 +44,11 @@ class Guard(NamedTuple):
 
     depth: int = 0  # how many
     doubtful: bool = False  # one may be tied to something that we lost track of, so the path may never be taken
-    murky: bool = False  # one may constrain sizes in a way that the facts do not hold
+    murky: bool = False  # one may be tied to sizes in a way that the facts do not hold, as a flag may be
+    misread: bool = False  # one is about sizes and was not understood, which matters even if its other side raises
+
+    def misreading(self) -> Guard:
+        return self._replace(murky=True, misread=True)
 
 
 class Budget(NamedTuple):
@@ -57,6 +61,7 @@ class Frame:
     __slots__ = (
         "call",
         "declared_return",
+        "finals",
         "function",
         "loops",
         "open_marks",
@@ -78,6 +83,7 @@ class Frame:
         self.open_marks: list[Mark] = []  # of the branches and loops that are being run
         self.loops: list[tuple[Junction, Junction]] = []  # where `break` and `continue` go
         self.returns: Junction | None = None
+        self.finals: list[list[ir.Stmt]] = []  # the `finally` blocks that a `return` must run
         self.pending = 0  # paths that have jumped ahead and wait to be merged
         self.yields: List | None = None
         self.sizes: dict[str, Dim | Axes] = {}  # what the names in its annotations stand for

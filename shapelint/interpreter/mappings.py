@@ -30,9 +30,7 @@ def get(m: Machine, mapping: Dict, key: Value, default: Value) -> Value:
         return mapping.entries.known[key]
     if found is False:
         return default
-    # The caller may change whichever value it gets.
-    escape(m, [value for value in mapping.entries.known.values() if not isinstance(value, Function)])
-    return Unknown("a dict entry that is not known")
+    return Unknown.among("a dict entry that is not known", mapping.entries.known.values())
 
 
 def put(m: Machine, mapping: Dict, key: Value, value: Value) -> None:

@@ -12,9 +12,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from shapelint.dims import Facts
-from shapelint.interpreter import attributes, budget, instances, scopes, statements
+from shapelint.interpreter import attributes, budget, scopes, statements
 from shapelint.interpreter.contract import Unit
-from shapelint.interpreter.escapes import escape
+from shapelint.interpreter.escapes import awaits_filling, escape, weather
 from shapelint.interpreter.heap import BEGINNING, UNBOUND, Heap, long_ago
 from shapelint.interpreter.machine import Frame, Guard, Machine
 from shapelint.interpreter.objects import External, Instance, Scope
@@ -49,8 +49,6 @@ def _find(m: Machine, unit: Unit, module: str, level: int) -> Value:
 
 def member(m: Machine, unit: Unit, name: str) -> Value:
     """`module.name`."""
-    if unit is not m.unit and name in m.unit.tree.assigned_attributes and name not in lazy_scope(m, unit).slots:
-        return Unknown("a module attribute that is assigned from outside")
     value = load_global(m, lazy_scope(m, unit), name)
     if value is UNBOUND or (isinstance(value, Unknown) and value.reason == _IN_PROGRESS):
         return m.importer.submodule(unit, name) or Unknown("an import that was not found")
@@ -77,6 +75,8 @@ def load_global(m: Machine, scope: Scope, name: str) -> Value:
         return Unknown("a global that is bound more than once")
     if scope.kind == "module":
         return load_global(m, lazy_scope(m, scope.unit), name)
+    if scope.unit is not m.unit and isinstance(statement, ir.Assign) and name in m.unit.tree.assigned_attributes:
+        return Unknown("a module attribute that is assigned from outside")
     if m.muted > MAX_NESTED_GLOBALS:
         return Unknown("a long chain of globals")
     scope.slots[name] = Unknown(_IN_PROGRESS)
@@ -113,14 +113,13 @@ def _apart(m: Machine, scope: Scope) -> Iterator[None]:
 
 def weathered(m: Machine, value: Value, unit: Unit, changed: bool) -> Value:
     """A variable's first value, less what other code may have done to it since."""
-    empty = (isinstance(value, List) and value.items == ()) or (isinstance(value, Dict) and not value.entries.known)
     if isinstance(value, Array):
         if changed:
             value.forget_contents()
         return Unknown("reshaped in place") if changed and "shape" in unit.tree.assigned_attributes else value
     if isinstance(value, Instance):
-        instances.weather(m, value, unit)
-    elif (changed or empty) and isinstance(value, (List, Dict, tuple)):  # an empty one is there to be filled
+        weather(m, value, unit)
+    elif (changed and isinstance(value, (List, Dict, tuple))) or awaits_filling(value):
         escape(m, [value])
     return value
 

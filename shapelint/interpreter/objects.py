@@ -84,7 +84,7 @@ class Partial:
 class Descriptor:
     __slots__ = ("function", "kind")
 
-    def __init__(self, kind: Literal["property", "staticmethod", "classmethod"], function: Value) -> None:
+    def __init__(self, kind: str, function: Value) -> None:
         self.kind = kind
         self.function = function
 

@@ -6,7 +6,7 @@ import operator
 
 from shapelint.interpreter import attributes, calls, conditions, enums, hints, mappings, sequences, staging
 from shapelint.interpreter.axes import LARGEST_INTEGER, Dim, combine, product
-from shapelint.interpreter.escapes import forget, update
+from shapelint.interpreter.escapes import escape, forget, update
 from shapelint.interpreter.machine import Machine
 from shapelint.interpreter.objects import Instance
 from shapelint.interpreter.values import (
@@ -178,7 +178,7 @@ def in_place(m: Machine, name: str, left: Value, right: Value, node: ir.Node) ->
     if isinstance(left, List):
         forget(m, left)
     elif isinstance(left, Unknown):
-        left.forget()
+        escape(m, [left])
     return result
 
 

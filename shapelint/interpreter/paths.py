@@ -71,7 +71,7 @@ class Junction:
         if m.frame.pending > self.pending:  # other paths have left, so the tests that sent them away still count
             m.guard = Guard._make(map(max, self.guard, *(arrival.guard for arrival in arrivals)))
         else:
-            m.guard = self.guard._replace(murky=True) if len(arrivals) == 1 and guard.murky else self.guard
+            m.guard = self.guard.misreading() if len(arrivals) == 1 and guard.misread else self.guard
         return value
 
 
@@ -90,7 +90,9 @@ def enter(m: Machine, relations: Sequence[Relation | None], free: bool) -> None:
     # An entry point's own branches are there to be taken. A callee's, or those of one pass through a loop,
     # may be meant for other values than the ones at hand.
     doubtful = not free and (len(m.frames) > 1 or m.unrolling > 0)
-    m.guard = Guard(m.guard.depth + 1, m.guard.doubtful or doubtful, m.guard.murky or None in relations)
+    misread = m.guard.misread or None in relations
+    murky = m.guard.murky or misread or not (relations or free)
+    m.guard = Guard(m.guard.depth + 1, m.guard.doubtful or doubtful, murky, misread)
 
 
 def either(m: Machine, *sides: Callable[[], Value]) -> Value:

@@ -97,8 +97,7 @@ def items_of(m: Machine, value: Value, node: ir.Node) -> Items:
         iterator = calls.call(m, method, (), {}, node)
         if isinstance(iterator, List):
             return items_of(m, iterator, node)
-    reason = value.reason if isinstance(value, Unknown) else "an item of an unknown iterable"
-    return Many(Unknown(reason))
+    return Many(value.part() if isinstance(value, Unknown) else Unknown("an item of an unknown iterable"))
 
 
 def range_length(m: Machine, span: Range) -> Dim:
@@ -204,7 +203,7 @@ def index(m: Machine, sequence: Value, key: Value, node: ir.Node) -> Value:
     items = sequence.items if isinstance(sequence, List) else items_of(m, sequence, node)
     if at is None or isinstance(items, Many):
         small = isinstance(items, Many) or len(items) <= MAX_ITEMS
-        return any_element(items) if position and small else Unknown("unknown index")
+        return any_element(items) if position and small else Unknown.among("unknown index", [items])
     if -len(items) <= at < len(items):
         return items[at]
     if isinstance(sequence, ShapeTuple):

@@ -144,6 +144,12 @@ def _return(m: Machine, node: ir.Return) -> None:
         value = signatures.check_return(m, value, node.value)
     if m.frame.returns is None:
         raise paths.PathEnded
+    finals, m.frame.finals = m.frame.finals, []
+    try:
+        for block in reversed(finals):
+            run(m, block)
+    finally:
+        m.frame.finals = finals
     m.frame.returns.jump(value)
 
 
@@ -155,7 +161,7 @@ def _assert(m: Machine, node: ir.Assert) -> None:
     if isinstance(test, Test):
         guard = m.guard
         paths.enter(m, test.if_true, free=True)
-        m.guard = guard._replace(murky=m.guard.murky)
+        m.guard = guard.misreading() if m.guard.misread else guard
 
 
 def _jump(m: Machine, node: ir.Jump) -> None:

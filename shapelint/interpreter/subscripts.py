@@ -15,7 +15,7 @@ def get(m: Machine, value: Value, key: Value, node: ir.Node) -> Value:
     if isinstance(value, Unknown):
         if (value.traced and _is_array_index(key)) or _is_traced_index(key):
             return sequences.get_item(m, value.as_array, key, node)
-        return Unknown(value.reason, traced=value.traced)
+        return value.part(value.traced)
     if isinstance(value, Array):
         return sequences.get_item(m, value, key, node)
     if isinstance(value, Dict):

@@ -6,6 +6,7 @@ The rest are here and, where they hold code, in `objects`.
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, Literal, Self, TypeAlias
 
 from shapelint.dims import Kind, Relation
@@ -25,15 +26,28 @@ class Unsure(Exception):
 class Unknown:
     """A value that we know nothing about yet. What the code goes on to ask of it is tied to this object."""
 
-    __slots__ = ("_integer", "is_array", "name", "reason", "seen_as_array", "traced")
+    __slots__ = ("_integer", "is_array", "may_be", "name", "reason", "seen_as_array", "traced")
 
     def __init__(self, reason: str, name: str | None = None, traced: bool = False) -> None:
         self.reason = reason
         self.name = name
         self.traced = traced  # a traced array, or a pytree of them
         self.is_array = traced  # as its use has shown; what a library converts may be a list
+        self.may_be: tuple[Value, ...] = ()  # objects that it may be or hold, which change if it is changed
         self.seen_as_array: Array | None = None
         self._integer: Dim | None = None
+
+    @classmethod
+    def among(cls, reason: str, candidates: Iterable[Value]) -> Unknown:
+        unknown = Unknown(reason)
+        unknown.may_be = tuple(each for each in candidates if not isinstance(each, _INERT))
+        return unknown
+
+    def part(self, traced: bool = False) -> Unknown:
+        """An attribute or an item of it."""
+        unknown = Unknown(self.reason, traced=traced)
+        unknown.may_be = self.may_be
+        return unknown
 
     @property
     def as_array(self) -> Array:
@@ -327,6 +341,9 @@ class OrderedDict(Dict):
     """JAX sorts the keys of a dict, but not of this."""
 
     __slots__ = ()
+
+
+_INERT = (int, float, str, type(None), Dim, Scalar, Test, Array)
 
 
 def as_dim(value: Value) -> Dim | None:

@@ -9,6 +9,7 @@ from shapelint.syntax import ir
 MUTATING_METHODS = frozenset(
     {
         *("append", "extend", "insert", "remove", "pop", "clear", "sort", "reverse"),
+        *("appendleft", "extendleft", "popleft", "rotate", "resize"),
         *("update", "setdefault", "popitem", "__setitem__", "__delitem__"),
         *("add", "discard", "difference_update", "intersection_update", "symmetric_difference_update"),
     }

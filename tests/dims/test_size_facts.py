@@ -201,7 +201,7 @@ def test_the_symbolic_handler_uses_the_facts():
         ("", "n", "m", {"free": False}, None),
         ("", "n", "3", {}, None),
         ("", "n", "2*m", {}, None),
-        ("", "n", "m+1", {}, {"n": 2, "m": 3}),
+        ("", "n", "m+1", {}, None),
         ("", "n", "d*h", {}, None),
         ("", "n", "i", {}, None),
         ("", "i", "j", {}, None),

@@ -76,6 +76,10 @@ def isinstance_(call: Invocation, value: Value, types: Value, /) -> conditions.T
             return Test() if name in ("float", "complex") and not any(type(a) is Dim for a in value.axes) else False
         if isinstance(value, Instance) and value.cls.node and not value.cls.opaque and package == "builtins":
             return name == "tuple" and value.cls.record == "namedtuple"
+    if isinstance(call.m.library.lookup(f"{types.name}.__instancecheck__"), Native):
+        return conditions.truth(
+            call.m, calls.call_model(call.m, f"{types.name}.__instancecheck__", (value,), call.node), call.node
+        )
     declared = call.m.library.lookup(f"{types.name}.__annotation__")
     if isinstance(declared, hints.ArrayType):
         if isinstance(value, Array):  # NumPy gives a scalar where the result has no axes
@@ -117,6 +121,12 @@ def setattr_(call: Invocation, target: Value, name: Value, value: Value, /) -> N
             call.m.heap.write(target, attribute, Unknown("set by a computed name"))
 
 
+@models("unittest.mock.patch.object mock.patch.object")
+def patch(call: Invocation, target: Value, attribute: Value, *_: Value, **__: Value) -> Value:
+    setattr_(call, target, attribute, Unknown("patched"))
+    return Unknown("a patch")
+
+
 @models("type")
 def type_(call: Invocation, value: Value, /) -> Value:
     return value.cls if isinstance(value, Instance) and not value.symbolic else Unknown("a type")
@@ -144,10 +154,7 @@ def text(call: Invocation, value: Value = "", /, *rest: Value) -> Value:
 
 @models("property functools.cached_property staticmethod classmethod")
 def descriptor(call: Invocation, function: Value, /, *_: Value) -> Descriptor:
-    name = call.name.partition(".")[2]
-    return Descriptor(
-        "staticmethod" if name == "staticmethod" else "classmethod" if name == "classmethod" else "property", function
-    )
+    return Descriptor(call.name.partition(".")[2], function)
 
 
 @models(
