@@ -97,7 +97,7 @@ def select(op: Op, pred: Array, on_true: Array, on_false: Array) -> Array:
     return select_n(op, pred, on_true, on_false)
 
 
-@model(in_lax("convert_element_type"))
+@model(in_lax("convert_element_type"), padding="pointwise.same")
 def convert_element_type(op: Op, operand: Array, new_dtype: Value) -> Array:
     kind = kind_of(new_dtype)
     return Array(operand.axes, kind, contents=operand.contents if kind == "int" else None)

@@ -56,7 +56,7 @@ def cumulative(op: Op, operand: Array, axis: Value = 0, reverse: Value = False) 
     return Array(operand.axes, operand.kind)
 
 
-@model(in_lax("sort"))
+@model(in_lax("sort"), padding="ordering.sort")
 def sort(op: Op, operand: Value, dimension: Value = -1, is_stable: Value = True, num_keys: Value = 1) -> Value:
     items = (operand,) if isinstance(operand, Array) else known_items(operand)
     if not items:

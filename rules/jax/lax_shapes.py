@@ -68,12 +68,12 @@ def full_like(
     return Array(full(op, x.axes if shape is None else shape, fill_value).axes, x.kind)
 
 
-@model(in_lax("iota"))
+@model(in_lax("iota"), padding="creation.iota")
 def iota(op: Op, dtype: Value, size: Dim) -> Array:
     return broadcasted_iota(op, dtype, (size,), 0)
 
 
-@model(in_lax("broadcasted_iota"))
+@model(in_lax("broadcasted_iota"), padding="creation.iota")
 def broadcasted_iota(op: Op, dtype: Value, shape: Axes, dimension: int) -> Array:
     result = Array(op.sizes(shape))
     if result.has_rank:

@@ -111,7 +111,7 @@ def dynamic_slice(
     return Array(tuple(_fitting(op, operand, *pair) for pair in zip(shape, sizes, strict=True)), operand.kind)
 
 
-@model(in_lax("dynamic_slice_in_dim"))
+@model(in_lax("dynamic_slice_in_dim"), padding="indexing.take")
 def dynamic_slice_in_dim(
     op: Op, operand: Array, start_index: Array, slice_size: Dim, axis: int = 0, allow_negative_indices: Value = True
 ) -> Array:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from ..modeling import Array, Dim, Op, Unknown, Value, Variadic, chain, model, to_dim, within
 
 
-@model(within("jax.ops", "segment_sum segment_prod segment_max segment_min"), padding="indexing.segment")
+@model(within("jax.ops", "segment_sum segment_prod segment_max segment_min"), padding="writing.segment")
 def segment(
     op: Op, data: Array, segment_ids: Array, num_segments: Value = None, *args: Value, **kwargs: Value
 ) -> Array:

@@ -121,12 +121,12 @@ def scalar_type(op: Op, value: Array) -> Array:
     return Array(value.axes, kind, contents=value.contents if kind == "int" else None)
 
 
-@model(shared("eye"))
+@model(shared("eye"), padding="creation.triangle")
 def eye(op: Op, N: Dim, M: Value = None, k: Value = 0, dtype: Value = None) -> Array:
     return Array(op.sizes((N, optional_size(op, M) or N)), "float")
 
 
-@model(shared("identity"))
+@model(shared("identity"), padding="creation.triangle")
 def identity(op: Op, n: Dim, dtype: Value = None) -> Array:
     return eye(op, n)
 

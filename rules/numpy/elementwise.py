@@ -115,18 +115,18 @@ def two_parts(op: Op, x: Array) -> Value:
     return Array(x.axes, "float"), Array(x.axes, "int" if op.function == "frexp" else "float")
 
 
-@model(methods("real imag"), is_property=True)
-@model(shared("real imag"))
+@model(methods("real imag"), is_property=True, padding="pointwise.unary")
+@model(shared("real imag"), padding="pointwise.unary")
 def part(op: Op, val: Array) -> Array:
     return Array(val.axes, result_kind("abs", val))
 
 
-@model(shared("round around"), methods("round"))
+@model(shared("round around"), methods("round"), padding="pointwise.unary")
 def round_(op: Op, a: Array, decimals: Value = 0, out: Value = None) -> Array:
     return Array(a.axes, a.kind)
 
 
-@model(shared("nan_to_num"))
+@model(shared("nan_to_num"), padding="pointwise.cleaned")
 def nan_to_num(
     op: Op, x: Array, copy: Value = True, nan: Value = None, posinf: Value = None, neginf: Value = None
 ) -> Array:

@@ -208,7 +208,7 @@ def _is_whole(part: Value) -> bool:
     return isinstance(part, Slice) and (part.start, part.stop, part.step) == (None, None, None)
 
 
-@model(methods("__setitem__"), padding="indexing.assign")
+@model(methods("__setitem__"), padding="writing.assign")
 def setitem(op: Op, a: Array, key: Value, value: Value) -> None:
     target = indexed(op, a, key)
     # An array of objects takes anything as one element, and one of records takes a tuple.
@@ -237,7 +237,7 @@ def _at_target(op: Op, indexer: Instance, options: dict[str, Value]) -> tuple[Ar
         return a, None
 
 
-@model(within("jax.numpy.ndarray.at", "set add subtract multiply mul divide power min max"), padding="indexing.assign")
+@model(within("jax.numpy.ndarray.at", "set add subtract multiply mul divide power min max"), padding="writing.assign")
 def at_update(op: Op, indexer: Instance, values: Value, **options: Value) -> Array:
     a, target = _at_target(op, indexer, options)
     if target is not None:

@@ -82,7 +82,7 @@ def _variables(op: Op, a: Array, rowvar: bool) -> Shape:
     return columns, rows
 
 
-@model(shared("cov corrcoef"))
+@model(shared("cov corrcoef"), padding="reductions.covariance")
 def cov(
     op: Op,
     m: Array | None = None,
@@ -107,7 +107,7 @@ def cov(
     return Array(squeeze(op, Array((count, Dim(count.size)))).axes, floating(data.kind))
 
 
-@model(shared("bincount"))
+@model(shared("bincount"), padding="writing.count")
 def bincount(op: Op, x: Array, weights: Value = None, minlength: Value = 0, length: Value = None) -> Array:
     _check_weights(op, Array((length_of(op, x),)), weights, None)
     return Array((fixed_or_found(op, length, x, keyword="length"),), "int" if weights is None else None)

@@ -7,7 +7,7 @@ import operator
 from collections.abc import Callable
 from dataclasses import replace
 
-from .cells import NO_LEAKS, TINY, UNKNOWN, Cell, Leak, Leaks, Span, constant, mixed, narrowed
+from .cells import HUGE, NO_LEAKS, TINY, UNKNOWN, Cell, Leak, Leaks, Span, constant, mixed, narrowed
 
 _SYNONYMS = {
     "sub": "subtract",
@@ -32,7 +32,7 @@ _SYNONYMS = {
     "xlogy": "xlog1py",
 }
 _CANONICAL = {synonym: name for name, synonyms in _SYNONYMS.items() for synonym in synonyms.split()}
-_COMPARISONS = ("eq", "ne", "lt", "le", "gt", "ge")
+COMPARISONS = ("eq", "ne", "lt", "le", "gt", "ge")
 
 
 def _names(text: str) -> frozenset[str]:
@@ -44,7 +44,7 @@ def _logarithm(x: float) -> float:
 
 
 _FUNCTIONS: dict[str, Callable[..., float]] = {
-    **{name: getattr(operator, name) for name in (*_COMPARISONS, "add", "sub", "mul", "truediv", "neg", "abs")},
+    **{name: getattr(operator, name) for name in (*COMPARISONS, "add", "sub", "mul", "truediv", "neg", "abs")},
     **{name: getattr(math, name) for name in ("exp", "expm1", "log1p", "sqrt", "cos", "tanh", "isnan", "isfinite")},
     "pow": math.pow,
     "max": max,
@@ -106,8 +106,9 @@ def unary(name: str, x: Cell) -> Cell:
 def binary(name: str, a: Cell, b: Cell, in_padding: bool) -> Cell:
     if a.value is not None and b.value is not None:
         return _folded(name, a.value, b.value)
-    if name in _COMPARISONS:
-        return _compared(name, a, b)
+    if name in COMPARISONS:
+        meets_threshold = any(x.value is not None and y.stretched and not y.span for x, y in ((a, b), (b, a)))
+        return UNKNOWN if in_padding and meets_threshold else _compared(name, a, b)
     if name not in _SMOOTH:
         return UNKNOWN
     for fixed, other, is_right in ((a, b, False), (b, a, True)):
@@ -115,7 +116,10 @@ def binary(name: str, a: Cell, b: Cell, in_padding: bool) -> Cell:
             return result._replace(stretched=False) if result.stretched else result
     states = {a.state, b.state}
     is_step = name in ("max", "min", "and", "or")
-    if is_step and ("index" in states or ((a.tag or b.tag) and a.state != b.state)):
+    if name == "min" and a.span and b.span and a.span.padded != b.span.padded:  # a position that is kept in range
+        return b if a.span[:2] == (1, 0) else a if b.span[:2] == (1, 0) else UNKNOWN
+    may_mask = in_padding or name in ("and", "or") or any(each.span and not each.span.valid for each in (a, b))
+    if is_step and (("index" in states and may_mask) or ((a.tag or b.tag) and a.state != b.state)):
         return UNKNOWN
     if a.tag and a.tag is b.summarises:  # normalising a carry again may leave it as it is
         return UNKNOWN
@@ -138,7 +142,7 @@ def _with_constant(name: str, fixed: Cell, other: Cell, is_right: bool, in_paddi
         return constant(1)
     if fixed.is_huge and name in ("max", "min", "logaddexp"):
         return other if (value < 0) == (name != "min") else fixed
-    if math.isnan(value) or (fixed.is_huge and name in ("add", "sub") and in_padding):
+    if math.isnan(value) or (fixed.is_huge and name in ("add", "sub") and (in_padding or abs(value) > HUGE**2)):
         return constant(-value) if name == "sub" and is_right else fixed
     if in_padding and fixed.is_huge and not is_right and name in ("mul", "truediv") and other.state == "scalar":
         return fixed  # a temperature
@@ -147,9 +151,8 @@ def _with_constant(name: str, fixed: Cell, other: Cell, is_right: bool, in_paddi
         return Cell("data") if is_bias else UNKNOWN
     if value == _NEUTRAL.get(name) and (is_right or name not in ("sub", "truediv", "pow")):
         return other
-    if name in ("max", "min") and other.span and abs(value) <= 1 and not other.span.padded and not other.stretched:
-        return other if other.span.low == other.span.high and other.span.valid == 1 and name == "max" else None
-    return None
+    is_length = other.span is not None and other.span[:2] == (0, 1)
+    return other if name == "max" and is_length and value <= 1 else None
 
 
 def _as_span(cell: Cell) -> Span | None:
@@ -209,6 +212,8 @@ def _compared(name: str, a: Cell, b: Cell) -> Cell:
         if len(answers) == 1:
             return constant(answers.pop())
         return Cell("index", sign=1) if math.isinf(gap.low) and math.isinf(gap.high) else UNKNOWN
+    if gap and gap.exact and gap[:2] in ((1, -2), (-1, 2)):  # a mask for right padding, on an axis padded on the left
+        return Cell("index", leaks=narrowed(a.leaks | b.leaks), sign=1)
     if {a.state, b.state} & {"index", "unknown"} or a.is_huge or b.is_huge or "data" not in (a.state, b.state):
         return UNKNOWN
     # A factor or an offset on both sides, or a factor beside 0, changes no comparison.
@@ -231,4 +236,4 @@ def chosen(test: Cell, a: Cell, b: Cell, in_padding: bool) -> Cell:
     either = mixed(*(each.with_leaks(()) if each.span else each for each in (a, b)))
     if a.value is not None and b.value is not None:
         either = Cell(test.state)
-    return either.varied(either.leaks | narrowed(test.leaks), either.sign)
+    return either if either.state == "unknown" else either.varied(either.leaks | narrowed(test.leaks), either.sign)

@@ -77,6 +77,7 @@ class Cell(NamedTuple):
     span: Span | None = None
     tag: object = None  # marks a loop's carry for as long as it is unchanged
     summarises: object = None  # the tag of the carry that this is a reduction of
+    wrapped: Cell | None = None  # the padding that a roll has brought here
     stretched: bool = False  # it is broadcast into the padding from an array that has none
 
     @property

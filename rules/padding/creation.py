@@ -15,6 +15,9 @@ from .tracker import Call
 _OFFSETS = ((-math.inf, -2), (-1, -1), (0, 0), (1, math.inf))
 
 
+_KEPT = {"triu": "ge", "eye": "eq", "identity": "eq"}  # how a column compares with its row, if not by "le"
+
+
 def span_of(call: Call, track: Track, zone: int) -> Span:
     """The positions in one zone."""
     excess = call.tracker.excess(Dim(track.size))
@@ -47,6 +50,15 @@ def positions(call: Call) -> Padding | None:
     return counted(call, tracks[0], start)
 
 
+def iota(call: Call) -> Padding:
+    axes = call.result.axes
+    tracks, indices = call.tracker.new_tracks(axes), call.tracks_at(axes, call["dimension"] or 0)
+    if not indices:
+        return uniform(Cell("index"), tracks)
+    along = counted(call, tracks[indices[0]])
+    return Padding.of(tracks, lambda zones: along[(zones[indices[0]],)])
+
+
 def counted(call: Call, track: Track, start: float = 0) -> Padding:
     leaks = NO_LEAKS
     if track.left:
@@ -76,16 +88,18 @@ def below_diagonal(call: Call, tracks: tuple[Track, ...], zones: Zones, k: int =
     return arithmetic.binary(name, column, arithmetic.binary("add", row, constant(k), False), False)
 
 
-def triangle(call: Call) -> Padding:
+def triangle(call: Call) -> Padding | None:
     name, axes = call.op.function, call.result.axes
+    if not call.tracker.positions(axes):
+        return None
     if call.tracker.positions(axes)[-2:] != [-2, -1]:
         raise Unsure
-    is_new = name in ("tri", "make_causal_mask")
+    is_new = name in ("tri", "make_causal_mask", "eye", "identity")
     record = uniform(constant(1), call.tracker.new_tracks(axes)) if is_new else call.known(call.first)
     k = to_int(call.op, call["k"] or 0)
 
     def cell_at(zones: Zones) -> Cell:
-        kept = below_diagonal(call, record.tracks, zones, k, "ge" if name == "triu" else "le")
+        kept = below_diagonal(call, record.tracks, zones, k, _KEPT.get(name, "le"))
         return arithmetic.chosen(kept, record[zones], constant(0), is_padding(zones))
 
     return Padding.of(record.tracks, cell_at)

@@ -11,7 +11,7 @@ from shapelint.interpreter.contract import Note, Problem
 from shapelint.interpreter.machine import Machine
 from shapelint.interpreter.objects import Instance
 from shapelint.interpreter.sequences import known_items
-from shapelint.interpreter.values import Dict
+from shapelint.interpreter.values import Dict, Scalar
 from shapelint.specs.padded import PaddedAxis
 
 from ..modeling import Array, Unsure, Value
@@ -50,6 +50,7 @@ class _Parameters(NamedTuple):
         axes = [self.axes[track.name] for track in tracks]
         if all(self.is_mask(name, track, tracks) for track in tracks):
             inverted = any(axis.inverted for axis in axes)
+            tracker.knows_polarity &= "pad" not in name.lower() or all(axis.mask for axis in axes)
             return Padding.of(tracks, lambda zones: constant(is_padding(zones) == inverted))
         may_mask = array.kind == "bool" or _MAY_MASK.search(name)
         if "mask" in name.lower() or (may_mask and not all(map(self.has_mask, tracks))):
@@ -91,6 +92,8 @@ def check(m: Machine, axes: dict[PaddedAxis, Poly], parameters: dict[str, Value]
 def _arrays_in(value: Value, depth: int) -> Iterator[Array]:
     if isinstance(value, Array):
         yield value
+    elif isinstance(value, Scalar):
+        yield from _arrays_in(getattr(value, "source", None), 0)
     elif depth:
         holder = value.entries.known if isinstance(value, Dict) else value.slots if isinstance(value, Instance) else {}
         for part in holder.values() or known_items(value) or ():

@@ -4,17 +4,14 @@ from __future__ import annotations
 
 from functools import partial
 
-from shapelint.interpreter.objects import Instance
 from shapelint.interpreter.values import Slice, as_dim
 
 from ..modeling import Array, Axes, Dim, Unsure, Value, Variadic
-from . import arithmetic
-from .cells import UNKNOWN, Cell, describe, mixed, narrowed
+from .cells import UNKNOWN, Cell, describe, narrowed
 from .creation import counted, zone_at
 from .ordering import flipped
-from .pointwise import aligned, broadcast, merged
-from .records import BODY, LAST, NEXT, REST, VAGUE, Line, Padding, Track, valid_in
-from .reductions import reduced
+from .pointwise import aligned, merged
+from .records import BODY, LAST, NEXT, REST, VAGUE, Line, Padding, Track, leaks_throughout, valid_in
 from .shapes import blurred
 from .shifts import shortened
 from .tracker import Call
@@ -22,11 +19,11 @@ from .tracker import Call
 _WHOLE = Slice()
 
 
-def _is_whole(part: Value) -> bool:
+def is_whole(part: Value) -> bool:
     return isinstance(part, Slice) and (part.start, part.stop, part.step) == (None, None, None)
 
 
-def _by_axis(axes: Axes, key: Value) -> list[Value]:
+def by_axis(axes: Axes, key: Value) -> list[Value]:
     """The part of an index that each axis gets."""
     parts = [part for part in (key if isinstance(key, tuple) else (key,)) if part is not None]
     if any(isinstance(part, Array) and part.kind != "int" for part in parts):
@@ -44,7 +41,7 @@ def getitem(call: Call) -> Padding | None:
     key = call["key"]
     if isinstance(key, Array) and key.kind == "bool":
         return _filtered(call, key)
-    return _indexed(call, call.first, _by_axis(call.axes_of(call.first), key))
+    return _indexed(call, call.first, by_axis(call.axes_of(call.first), key))
 
 
 def _filtered(call: Call, mask: Array) -> Padding:
@@ -63,7 +60,9 @@ def take(call: Call) -> Padding | None:
         raise Unsure
     parts: list[Value] = [_WHOLE] * len(axes)
     sliced = Slice(call["start_index"], call["limit_index"], call["stride"])
-    parts[positions[0]] = sliced if call.op.function == "slice_in_dim" else call["indices index"]
+    if call["slice_size"] not in (None, 1):
+        raise Unsure
+    parts[positions[0]] = sliced if call.op.function == "slice_in_dim" else call["indices index start_index"]
     return _indexed(call, call.first, parts)
 
 
@@ -78,11 +77,11 @@ def _indexed(call: Call, source: Value, parts: list[Value]) -> Padding | None:
     lookups = [call.read(part) for part in others if isinstance(part, Array)]
     if any(each.tracks for each in lookups):
         return _gathered(call, record, parts, positions)
-    if not all(map(_is_whole, others)):
+    if not all(map(is_whole, others)):
         record = record.map(lambda cell: cell._replace(tag=None) if cell.value is None else cell)
     for index, position in reversed(list(enumerate(positions))):
         part = parts[position]
-        if _is_whole(part):
+        if is_whole(part):
             continue
         if record.tracks[index].merged:
             raise Unsure
@@ -148,15 +147,16 @@ def _picked(call: Call, track: Track, part: Value, line: Line) -> Cell:
     else:
         is_length = span is not None and span.exact and span[:2] == (0, 1) and span.low == span.high
         zone = REST if is_length and track.left else zone_at(call, track, span) if span else None
+    anywhere = UNKNOWN.with_leaks(leaks_throughout(line))
     if zone is None:
-        return UNKNOWN
+        return anywhere
     fill, last = line[zone], line[LAST]
     if zone <= LAST or call.tracker.in_padding:
         return fill
     if fill.tag is not None and fill.tag is last.tag:  # the last valid element is repeated to the end
         return last if part in (-1, 0) or (span and span.low == -1) else UNKNOWN
     if last.state != "data" or (fill.is_unknown and line[NEXT].is_unknown):
-        return UNKNOWN
+        return anywhere
     held = describe(line[NEXT] if fill.is_unknown else fill)
     message = f"this index reads the padding of `{track.name}`, which holds {held}"
     cure = "the valid part ends at -1, and starts at n - length" if track.left else "the last valid index is length - 1"
@@ -175,14 +175,20 @@ def _sliced(call: Call, record: Padding, index: int, part: Slice) -> Padding:
         return record.along(index, blurred)
     start, stop = _bound(call, track, part.start, (0, 0)), _bound(call, track, part.stop, (1, 0))
     if (start[0], stop[0]) == (0, 1):
-        return record.along(index, partial(shortened, start[1] if track.left else -stop[1]))
+        at_valid_end, at_padded_end = (-stop[1], start[1]) if track.left else (start[1], -stop[1])
+        record = record.along(index, without_first) if at_valid_end else record
+        return record.along(index, partial(shortened, at_padded_end))
     if start[0] != stop[0] or call.tracker.positions(call.result.axes)[len(record.tracks) - 1 :]:
         raise Unsure
     # A run of fixed length at one end. It is taken to be no longer than the valid part.
-    at_padded_end = bool(start[0]) != track.left
-    if at_padded_end and (start[1] if track.left else stop[1]) != 0:
+    if bool(start[0]) != track.left and (start[1] if track.left else stop[1]) != 0:
         raise Unsure
     return record.collapsed(index, partial(_picked, call, track, -start[0]))
+
+
+def without_first(line: Line) -> Line:
+    """A leak that is not in the last valid position may be in the first alone."""
+    return (line[BODY].with_leaks(leaks_throughout(line)), *line[LAST:])
 
 
 def _bound(call: Call, track: Track, bound: Value, default: tuple[int, int]) -> tuple[int, int]:
@@ -203,33 +209,10 @@ def take_along_axis(call: Call) -> Padding:
     if index is None:
         operands = [aligned(call, each, call.result.axes) for each in (source, indices)]
         labels = call.tracker.positions(call.result.axes)
-        return merged(call, operands, labels, lambda table, key, _: row_of(table, key))
+        return merged(call, operands, labels, lambda table, key, in_padding: row_of(table, key))
     record, order = call.known(source), call.known(indices)
     if len(record.tracks) != 1:
         raise Unsure
     if order.tracks:
         return _permuted(record, order)
     return record.collapsed(0, partial(_picked, call, record.tracks[0], indices))
-
-
-def assign(call: Call) -> Padding:
-    """`x[key] = value` and `x.at[key].set(value)`, where the key is a mask."""
-    target, key = call.first, call["key"]
-    if isinstance(target, Instance):
-        target, key = target.slots["array"], target.slots.get("key")
-    value, axes = call["value values"], call.axes_of(target)
-    if call.op.function not in ("set", "setitem") or call.axes_of(value):
-        raise Unsure
-    if not (isinstance(key, Array) and key.kind == "bool" and key.has_rank):
-        raise Unsure
-    test = key.copy((*key.axes, *[Dim(1)] * (len(axes) - key.ndim)))
-    return broadcast(call, (test, value, target), arithmetic.chosen, axes)
-
-
-def segment(call: Call) -> Padding:
-    """A segment sum. Padding may be sent to a segment of its own, so only ids that are garbage are sure to leak."""
-    record, ids = call.known(call["data"]), call.known(call["segment_ids"])
-    if len(ids.tracks) != 1 or len(record.tracks) != 1 or mixed(*ids.cells[NEXT:]).state != "data":
-        raise Unsure
-    name = call.op.function.removeprefix("segment_")
-    return reduced(call, name, record, call.axes_of(call.first), 0)

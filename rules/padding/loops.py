@@ -42,8 +42,11 @@ class Steps:
             else:
                 tracks.append(record.tracks[indices[0]])
                 columns.append([record.collapsed(indices[0], itemgetter(zone)) for zone in ZONES])
-        if not tracks or any(track.left != tracks[0].left for track in tracks):
+        if not tracks:
             raise Unsure
+        if any(track.left != tracks[0].left for track in tracks):
+            record = pointwise.misaligned([self.tracker.record(whole) for _, whole, _ in self.taken])
+            return record.tracks[0], [[uniform(cell)] * len(columns) for cell in record.cells]
         return tracks[0], [[column[zone] for column in columns] for zone in ZONES]
 
     def _leaves(self, tree: Value) -> list[Value]:
@@ -63,7 +66,8 @@ class Steps:
         m, tracker = self.op.m, self.tracker
         for (item, _, _), record in zip(self.taken, slices or (), strict=False):
             tracker.attach(item, record)
-        mark, saved = m.heap.mark(), (m.facts, m.guard, tracker.in_padding)
+        mark, saved = m.heap.mark(), (m.facts, m.guard, tracker.in_step, tracker.in_padding)
+        tracker.in_step |= slices is not None
         tracker.in_padding |= zone > LAST
         try:
             with m.silence():
@@ -72,25 +76,24 @@ class Steps:
             raise Unsure from None
         finally:
             m.heap.undo(mark)
-            m.facts, m.guard, tracker.in_padding = saved
+            m.facts, m.guard, tracker.in_step, tracker.in_padding = saved
 
     def _stacked(self, track: Track, by_zone: list[Records], result: Value, axis: Value) -> Records:
         leaves = self._leaves(result)
         if not isinstance(axis, int) or any(len(records) != len(leaves) for records in by_zone):
             raise Unsure
-        stacked = []
-        for leaf, *parts in zip(leaves, *by_zone, strict=True):
-            inner = parts[BODY].tracks
-            if not isinstance(leaf, Array) or len(inner) >= MAX_TRACKS or not leaf.has_rank:
-                stacked.append(VAGUE)
-                continue
-            record = Padding.of(
-                (track, *inner), lambda at, p=parts, t=inner: p[at[0]][at[1:]] if p[at[0]].tracks == t else UNKNOWN
-            )
-            order = list(range(1, len(inner) + 1))
-            order.insert(next(iter(self.call.tracks_at(leaf.axes, axis)), 0), 0)
-            stacked.append(record.reordered(order))
-        return stacked
+        return [self._stack(track, leaf, parts, axis) for leaf, *parts in zip(leaves, *by_zone, strict=True)]
+
+    def _stack(self, track: Track, leaf: Value, parts: Records, axis: int) -> Padding:
+        inner = parts[BODY].tracks
+        if not isinstance(leaf, Array) or len(inner) >= MAX_TRACKS or not leaf.has_rank:
+            return VAGUE
+        record = Padding.of(
+            (track, *inner), lambda at: parts[at[0]][at[1:]] if parts[at[0]].tracks == inner else UNKNOWN
+        )
+        order = list(range(1, len(inner) + 1))
+        order.insert(next(iter(self.call.tracks_at(leaf.axes, axis)), 0), 0)
+        return record.reordered(order)
 
     def map(self, body: Callable[[], Value], result: Value, axis: Value) -> None:
         if not self.is_padded:
@@ -232,7 +235,7 @@ class _Scan:
         # An output that is the carry itself repeats its last valid value for as long as the carry is kept.
         for position, output in enumerate(padded):
             if (tag := output.valid.tag) and any(s and e.valid.tag is tag for s, e in zip(kept, final, strict=True)):
-                last[position] = last[position].map(lambda cell, tag=tag: cell._replace(tag=tag))
+                last[position] = uniform(last[position].valid._replace(tag=tag))
                 rest[position] = output
         return final, [body, last, padded, rest]
 

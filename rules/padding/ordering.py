@@ -28,7 +28,7 @@ def cumulative(call: Call) -> Padding:
         whole = valid if is_kept else valid.varied(narrowed(valid.leaks, factor=True, offset=True), valid.sign)
         harmless, fill = verdict(family, line, name.startswith("nan"))
         if not starts_in_padding:
-            body = whole.with_leaks(leak for leak in whole.leaks if leak.site in {e.site for e in line[BODY].leaks})
+            body = whole.with_leaks(narrowed(line[BODY].leaks, factor=True, offset=True))
             if harmless:  # the total is repeated to the end
                 whole = whole._replace(tag=_TOTAL) if not is_kept else whole
                 return body, whole, whole, whole
@@ -82,7 +82,7 @@ def roll(call: Call) -> Padding:
         message = f"this roll wraps the padding of `{track.name}` into the valid part"
         wrapped = valid.leaking(call.leak(message, "shift with a slice and a pad, after masking", track=track))
         if (shift < 0) != track.left:
-            return valid, wrapped, UNKNOWN, UNKNOWN
+            return valid, wrapped._replace(wrapped=line[NEXT]), UNKNOWN, UNKNOWN
         return wrapped, line[BODY], line[LAST], UNKNOWN
 
     return record.along(index, rolled)
@@ -102,8 +102,12 @@ def sort(call: Call) -> Padding:
     result = Cell("data", leaks=leaks, sign=1 if gives_positions else valid.sign)
     message = f"this {name} moves the padding of `{track.name}`, which holds {describe(fill)}, into the valid part"
     leak = call.leak(message, cure_for("max" if descending != track.left else "min"), track=track, source=valid)
-    if len(record.tracks) > 1 or valid.is_unknown or (not is_high and not is_low and None in (is_high, is_low)):
+    if len(record.tracks) > 1 or valid.is_unknown:
         raise Unsure
+    if not is_high and not is_low and None in (is_high, is_low):
+        return record.along(
+            index, lambda _: (result._replace(state="data" if leaks else "unknown"),) * 2 + (UNKNOWN,) * 2
+        )
     if not is_high and not is_low:
         return record.along(index, lambda _: (result.leaking(leak),) * 2 + (UNKNOWN,) * 2)
     rest = UNKNOWN if gives_positions else fill
@@ -138,3 +142,16 @@ def whole_axis(call: Call) -> Padding:
             raise Unsure
         return record.collapsed(index, lambda line: UNKNOWN if line[REST].is_unknown else line[BODY].leaking(leak))
     return record.along(index, lambda line: (line[BODY].varied(), line[LAST].leaking(leak), UNKNOWN, UNKNOWN))
+
+
+def spectrum(call: Call) -> Padding:
+    """A Fourier transform. An inverse one may undo the leak, as in a convolution, so its result is unknown."""
+    record = call.known(call.first)
+    index = call.ordered_track(call.first, call["axis"])
+    if call.op.function not in ("fft", "rfft") or call["n"] is not None or record.valid.state != "data":
+        raise Unsure
+    if index is None:
+        return record.map(across_features)
+    message = f"the frequencies of this {call.op.function} depend on the padded length of `{record.tracks[index].name}`"
+    leak = call.leak(message, "fill the padding with 0, and give a fixed n=")
+    return call.fitted(record.along(index, lambda line: (valid_in(line).leaking(leak),) * 2 + (UNKNOWN,) * 2))

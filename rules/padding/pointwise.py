@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Hashable, Sequence
-from functools import partial, reduce
+from functools import partial
 from typing import TypeAlias
 
 from ..modeling import Array, Axes, Dim, Unsure, Value, Variadic
@@ -13,7 +14,7 @@ from .records import VAGUE, Padding, Track, Zones, is_padding, uniform
 from .tracker import MAX_TRACKS, Call
 
 Labelled: TypeAlias = tuple[Padding, Sequence[Hashable]]  # a record, with a label for each track
-Rule: TypeAlias = Callable[..., Cell]  # takes a cell of each operand, and then whether they are in the padding
+Rule: TypeAlias = Callable[..., Cell]  # takes a cell of each operand, and the keyword `in_padding`
 
 
 def merged(call: Call, operands: list[Labelled], labels: Sequence[Hashable], rule: Rule) -> Padding:
@@ -21,13 +22,13 @@ def merged(call: Call, operands: list[Labelled], labels: Sequence[Hashable], rul
     if len(labels) > MAX_TRACKS:
         raise Unsure
     tracks: dict[Hashable, Track] = {}
-    for record, names in operands:
+    for record, names in sorted(operands, key=lambda operand: operand[0].is_uniform):
         for name, track in zip(names, record.tracks, strict=True):
             known = tracks.setdefault(name, track)
             if (known.name, known.size, known.merged) != (track.name, track.size, track.merged):
                 raise Unsure
-            if known.left != track.left:
-                return _misaligned(operands, known, track)
+            if known.left != track.left and not record.is_uniform:
+                return misaligned([each for each, _ in operands])
 
     def cell_at(zones: Zones) -> Cell:
         at = dict(zip(labels, zones, strict=True))
@@ -37,7 +38,7 @@ def merged(call: Call, operands: list[Labelled], labels: Sequence[Hashable], rul
             is_stretched = bool(labels) and not is_padding(tuple(at[name] for name in names))
             is_stretched &= not names or (is_padding(zones) and cell.state != "index" and len(labels) == 1)
             cells.append(cell._replace(stretched=True) if is_stretched and cell.value is None else cell)
-        cell = rule(*cells, is_padding(zones) or call.tracker.in_padding)
+        cell = rule(*cells, in_padding=is_padding(zones) or call.tracker.in_padding)
         return cell._replace(stretched=False) if cell.stretched else cell
 
     if any(label not in tracks for label in labels):
@@ -45,13 +46,16 @@ def merged(call: Call, operands: list[Labelled], labels: Sequence[Hashable], rul
     return Padding.of(tuple(tracks[label] for label in labels), cell_at)
 
 
-def _misaligned(operands: list[Labelled], a: Track, b: Track) -> Padding:
-    """One operand has been flipped, so its padding meets the valid part of the other."""
-    straight, leak = (a, b.turned) if b.turned else (b, a.turned)
-    tracked = [record for record, _ in operands if record.tracks]
-    if not leak or any(len(record.tracks) > 1 or record.valid.state != "data" for record in tracked):
+def misaligned(records: list[Padding]) -> Padding:
+    """One operand has been flipped, so its padding meets the valid part of another, or of the mask."""
+    tracked = [record for record in records if record.tracks and not record.is_uniform]
+    turned = next(record for record in tracked if record.tracks[0].turned or record is tracked[-1])
+    track = turned.tracks[0]
+    is_plain = all(len(each.tracks) == 1 and each.valid.state in ("data", "constant") for each in tracked)
+    if not (track.turned and is_plain and turned.valid.state == "data"):
         raise Unsure
-    return Padding.of((straight,), lambda zones: UNKNOWN if is_padding(zones) else Cell("data").leaking(leak))
+    leaky, straight = Cell("data").leaking(track.turned), track._replace(left=not track.left, turned=None)
+    return Padding.of((straight,), lambda zones: UNKNOWN if is_padding(zones) else leaky)
 
 
 def aligned(call: Call, value: Value, target: Axes) -> Labelled:
@@ -78,7 +82,7 @@ def broadcast(call: Call, values: Sequence[Value], rule: Rule, target: Axes | No
         raise Unsure
     new = [label for label in labels if not any(label in names for _, names in operands)]
     operands.append((uniform(UNKNOWN, tuple(call.tracker.new_track(target[label]) for label in new)), new))
-    return merged(call, operands, labels, lambda *cells: rule(*cells[:-2], cells[-1]))
+    return merged(call, operands, labels, lambda *cells, in_padding: rule(*cells[:-1], in_padding=in_padding))
 
 
 def _operands(call: Call) -> list[Value]:
@@ -99,6 +103,11 @@ def same(call: Call) -> Padding:
     """The same elements, perhaps with another dtype or with new axes that are not padded."""
     source = call["a object"] or call.first
     return call.known(source).map(partial(_cast, call.result.kind, getattr(source, "kind", call.result.kind)))
+
+
+def cleaned(call: Call) -> Padding:
+    """`nan_to_num`, which is there to change what the padding holds unless that is finite."""
+    return call.known(call.first).map(lambda cell: cell if math.isfinite(cell.value or 0) else UNKNOWN)
 
 
 def stretch(call: Call) -> Padding:
@@ -123,7 +132,7 @@ def function(call: Call) -> Padding:
 
 def in_place(call: Call) -> Padding:
     record = _binary(call, call.op.function[1:])
-    if call.result.axes:
+    if call.result.axes and getattr(call.first, "library", None) != "jax":
         call.tracker.overwrite(call.first, record)
     return record
 
@@ -139,12 +148,16 @@ def _binary(call: Call, name: str) -> Padding:
     is_integral = any(getattr(each, "kind", None) == "int" for each in operands)
     is_test = name in ("eq", "ne") or (name in ("lt", "le", "gt", "ge") and is_integral)
     finds_fill = is_test and not (call.axes_of(a) and call.axes_of(b))
+    # `count > 0` guards a division, and masks no position.
+    is_guard = name in arithmetic.COMPARISONS and not (call.tracker.positions(call.result.axes) or call.tracker.in_step)
     differ = call.read(a).cells[0] is not call.read(b).cells[0]
 
     def rule(x: Cell, y: Cell, in_padding: bool) -> Cell:
         if in_padding and name == "sub" and x is y and differ:  # as in `where(mask, y, x) - x`
             return constant(0)
         result = arithmetic.binary(name, x, y, in_padding)
+        if is_guard and result.state == "unknown" and "unknown" not in (x.state, y.state):
+            return Cell("index", sign=1)
         return UNKNOWN if in_padding and finds_fill and result.value is None else result
 
     return broadcast(call, operands, rule)
@@ -159,9 +172,10 @@ def clip(call: Call) -> Padding:
     bounds = {"max": call["a_min min"], "min": call["a_max max"]}
     given = {name: bound for name, bound in bounds.items() if bound is not None}
 
-    def rule(x: Cell, *rest: Cell) -> Cell:
-        steps = zip(given, rest, strict=False)
-        return reduce(lambda cell, step: arithmetic.binary(step[0], cell, step[1], bool(rest[-1])), steps, x)
+    def rule(x: Cell, *limits: Cell, in_padding: bool) -> Cell:
+        for name, limit in zip(given, limits, strict=True):
+            x = arithmetic.binary(name, x, limit, in_padding)
+        return x
 
     return broadcast(call, (call["a x"], *given.values()), rule)
 
@@ -179,7 +193,6 @@ def loss(call: Call) -> Padding:
     return broadcast(call, operands, _of_data)
 
 
-def _of_data(*cells: Cell) -> Cell:
-    *operands, in_padding = cells
+def _of_data(*operands: Cell, in_padding: bool) -> Cell:
     is_garbage = all(cell.state == "data" for cell in operands) and not all(cell.stretched for cell in operands)
     return opaque(*operands) if is_garbage or not in_padding else UNKNOWN

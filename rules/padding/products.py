@@ -44,11 +44,10 @@ def contracted(call: Call, values: Sequence[Value], inputs: Sequence[Labels], ou
     return record
 
 
-def _product(*cells: Cell) -> Cell:
-    *factors, in_padding = cells
+def _product(*factors: Cell, in_padding: bool) -> Cell:
     if in_padding and len(factors) > 1 and any(cell.is_huge for cell in factors):
         return next((cell for cell in factors if cell.value == 0), UNKNOWN)
-    return reduce(lambda a, b: arithmetic.binary("mul", a, b, bool(in_padding)), factors)
+    return reduce(lambda a, b: arithmetic.binary("mul", a, b, in_padding), factors)
 
 
 def _pair(call: Call) -> tuple[list[Value], int, int]:

@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeAlias
 
 from shapelint.dims import Size
 
-from .cells import UNKNOWN, Cell, Leak, mixed
+from .cells import UNKNOWN, Cell, Leak, Leaks, mixed
 
 # The zones of an axis, from its valid end to its padded end. The two at the boundary hold one position each.
 BODY, LAST, NEXT, REST = ZONES = range(4)
@@ -53,6 +53,11 @@ class Padding:
     def valid(self) -> Cell:
         return mixed(*self.valid_cells())
 
+    @property
+    def is_uniform(self) -> bool:
+        """Whether it is one constant throughout, which has no side that its padding is on."""
+        return len(set(self.cells)) == 1 and self.cells[0].value is not None
+
     def map(self, change: Callable[[Cell], Cell]) -> Padding:
         return Padding.of(self.tracks, lambda zones: change(self[zones]))
 
@@ -86,6 +91,10 @@ def is_padding(zones: Zones) -> bool:
 
 def valid_in(line: Line) -> Cell:
     return mixed(line[BODY], line[LAST])
+
+
+def leaks_throughout(line: Line) -> Leaks:
+    return line[BODY].leaks & line[LAST].leaks
 
 
 def without(tracks: tuple[Track, ...], index: int) -> tuple[Track, ...]:

@@ -8,7 +8,7 @@ from functools import partial
 
 from ..modeling import Array, Axes, Dim, Unsure, Value
 from . import arithmetic
-from .cells import HUGE, TINY, UNKNOWN, Cause, Cell, Leaks, Span, constant, describe, mixed, narrowed
+from .cells import HUGE, TINY, UNKNOWN, Cause, Cell, Leaks, Span, agree, constant, describe, mixed, narrowed
 from .pointwise import broadcast
 from .records import BODY, LAST, NEXT, Line, Padding, Track, valid_in
 from .tracker import Call
@@ -19,7 +19,7 @@ _FAMILIES = {
     "prod": "prod all and",
     "max": "max amax argmax top_k",
     "min": "min amin argmin",
-    "logsumexp": "logsumexp softmax log_softmax",
+    "logsumexp": "logsumexp softmax log_softmax attention",
     "mean": "mean average",
 }
 _FAMILY = {name: family for family, names in _FAMILIES.items() for name in names.split()}
@@ -51,14 +51,16 @@ def is_harmless(family: str, fill: Cell, valid: Cell) -> bool | None:
         return None if value < NEGLIGIBLE_LOGIT else False
     if valid.value is not None:
         return value <= valid.value * direction
-    if value <= 0 and (valid.sign == direction or valid.state == "index"):
+    if value <= 0 and valid.sign == direction:
         return True
-    return None if value < 0 or valid.is_unknown or (direction < 0 and value > 1 - TINY) else False
+    return None if value < 0 or valid.state != "data" else False
 
 
 def verdict(family: str, line: Line, skips_nan: bool = False) -> tuple[bool | None, Cell]:
     """Whether all the padding of a line is harmless, and the fill that is not."""
     valid = valid_in(line)
+    if family in ("max", "min") and all(agree(fill, line[LAST]) for fill in line[NEXT:]):
+        return True, line[NEXT]
     answers = [(skips_nan and repr(f.value) == "nan") or is_harmless(family, f, valid) for f in line[NEXT:]]
     if False in answers:
         return False, line[NEXT + answers.index(False)]
@@ -87,15 +89,13 @@ def collapse(call: Call, name: str, track: Track, line: Line) -> Cell:
     """A reduction along a padded axis."""
     family = family_of(name)
     kept = [cell for cell in line[:NEXT] if cell != _SKIPPED]
-    if not kept:
-        return UNKNOWN
-    valid = mixed(*kept)
+    valid = mixed(*kept) if kept else constant(0)
     harmless, fill = verdict(family, line, name.startswith("nan"))
-    if len(set(line)) == 1 and valid.value is not None:
+    if kept and len(set(line)) == 1 and valid.value is not None:
         if family in ("max", "min", "mean") or valid.is_huge or valid.value == NEUTRAL.get(family):
             return valid
-    elif valid.value == 0 and family in ("sum", "mean"):
-        return UNKNOWN  # the code counts the padding on purpose
+    elif _is_masked_out(valid) and not _is_inverted(call, line):
+        return UNKNOWN  # the code may count the padding on purpose
     result = valid.varied(_through(family, name, valid.leaks), 1 if family == "spread" else valid.sign)
     if harmless and valid.value == 1 and name == "sum" and not track.merged:
         excess = call.tracker.excess(Dim(track.size))
@@ -114,6 +114,15 @@ def collapse(call: Call, name: str, track: Track, line: Line) -> Cell:
     is_whole = not name.startswith("arg")
     details = {"factor": is_whole, "offset": is_whole, "track": track, "source": valid}
     return result.leaking(call.leak(message, cure_for(family), cause, **details))
+
+
+def _is_masked_out(cell: Cell) -> bool:
+    return cell.value == 0 or cell.is_huge or cell == _SKIPPED
+
+
+def _is_inverted(call: Call, line: Line) -> bool:
+    """Whether a line whose valid part is masked out has surely been given the mask the wrong way round."""
+    return call.tracker.knows_polarity and all(cell.state == "data" for cell in line[NEXT:])
 
 
 def _through(family: str, name: str, leaks: Leaks) -> Leaks:
@@ -199,7 +208,7 @@ def normalisation(call: Call) -> Padding:
 
 
 def normalised(call: Call, name: str, record: Padding, indices: list[int]) -> Padding:
-    sign = {"softmax": 1, "log_softmax": -1}.get(name, 0)
+    sign = {"softmax": 1, "attention": 1, "log_softmax": -1}.get(name, 0)
     if not indices:
         return record.map(lambda cell: UNKNOWN if cell.value is not None else cell.varied(sign=sign))
     for index in indices:
@@ -209,8 +218,13 @@ def normalised(call: Call, name: str, record: Padding, indices: list[int]) -> Pa
 
 def _normalise(call: Call, name: str, track: Track, sign: int, line: Line) -> Line:
     family, valid = family_of(name), mixed(*(c for c in line[:NEXT] if not (c.is_huge or c == _SKIPPED)), line[BODY])
+    if len(set(line)) == 1 and valid.value is not None and math.isfinite(valid.value) and sign > 0:
+        return (Cell("data", sign=1),) * len(line)  # a row that is all masked gets equal weights
     if valid.is_huge or valid == _SKIPPED:
-        return (UNKNOWN,) * len(line)
+        if not _is_inverted(call, line):
+            return (UNKNOWN,) * len(line)
+        message = f"this {name} keeps the padding of `{track.name}`, and masks out the valid part"
+        return (Cell("data", sign=sign).leaking(call.leak(message, "invert the mask", track=track)),) * len(line)
     harmless, fill = verdict(family, line)
     leaks = narrowed(leak for leak in valid.leaks if not (leak.offset or (leak.factor and not sign)))
     if harmless is False and valid.state != "unknown":
@@ -227,3 +241,12 @@ def _normalise(call: Call, name: str, track: Track, sign: int, line: Line) -> Li
         return Cell("unknown" if valid.state == "unknown" else "data", leaks=leaks, sign=sign)
 
     return tuple(map(weight, range(len(line))))
+
+
+def covariance(call: Call) -> Padding:
+    """`cov` and `corrcoef`, of observations along a padded axis."""
+    source = call["m x"]
+    axes = call.axes_of(source)
+    if call["fweights aweights"] is not None or call.tracker.positions(call.result.axes):
+        raise Unsure
+    return reduced(call, call.op.function, call.known(source), axes, tuple(call.tracker.positions(axes)))

@@ -6,7 +6,7 @@ from shapelint.interpreter.objects import External
 
 from ..modeling import Array, Axes, Dim, Unsure, product
 from ..modeling.dispatch import PADDED
-from .cells import UNKNOWN, Cell, mixed
+from .cells import UNKNOWN, Cell, mixed, narrowed
 from .records import NEXT, Line, Padding
 from .tracker import Call
 
@@ -55,7 +55,7 @@ def reshape(call: Call) -> Padding:
 
 
 def repeat(call: Call) -> Padding:
-    """`repeat`, `tile` and `split`, along axes that are not padded. Tiling a padded one scatters the padding."""
+    """`repeat`, `tile` and `split`, along axes that are not padded; and `repeat` along one that is."""
     record = call.known(call.first)
     if call.tracker.sizes(call.result.axes) == [track.size for track in record.tracks]:
         return record.map(lambda cell: cell._replace(tag=None))
@@ -66,14 +66,13 @@ def repeat(call: Call) -> Padding:
 
 def one_hot(call: Call) -> Padding:
     def encoded(cell: Cell) -> Cell:
-        return cell.varied(sign=1) if cell.state == "data" or cell.value == 0 else UNKNOWN
+        return Cell("data", leaks=narrowed(cell.leaks), sign=1) if cell.state == "data" or cell.value == 0 else UNKNOWN
 
-    return call.known(call.first).map(lambda cell: Cell("data", sign=1) if cell.value == 0 else encoded(cell))
+    return call.known(call.first).map(encoded)
 
 
-def side_by_side(*cells: Cell) -> Cell:
+def side_by_side(*parts: Cell, in_padding: bool) -> Cell:
     """Arrays that are joined along an axis that is not padded. A slice may part them again, so they must agree."""
-    *parts, in_padding = cells
     if len({(cell.state, cell.value) for cell in parts}) > 1 and in_padding:
         return UNKNOWN
     return mixed(*parts)

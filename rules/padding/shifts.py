@@ -118,12 +118,11 @@ def diff(call: Call) -> Padding:
     for at_end, end in enumerate((call["prepend"], call["append"])):
         if end is not None:
             record = _grown(call, record, index, bool(at_end), call.read(end).valid, 1)
-    flipped = record.tracks[index].left
 
     def differences(line: Line) -> Line:
-        pairs = zip(line, shortened(1, line), strict=True)
-        cells = (arithmetic.binary("sub", *pair[:: -1 if flipped else 1], False) for pair in pairs)
-        return tuple(cell._replace(span=None) for cell in cells)
+        later, earlier = line, shortened(1, line)
+        pairs = zip(earlier, later, strict=True) if record.tracks[index].left else zip(later, earlier, strict=True)
+        return tuple(arithmetic.binary("sub", a, b, False)._replace(span=None, sign=0) for a, b in pairs)
 
     return call.fitted(record.along(index, differences))
 
@@ -170,4 +169,5 @@ def convolve(call: Call) -> Padding:
     (window,) = call.axes_of(call["v"])
     if not isinstance(window, Dim) or window.size == 2:
         raise Unsure
+    call.op.m.assume(Dim(record.tracks[0].size), "ge", window)  # code is written for a signal that holds its kernel
     return call.fitted(slid(call, record, 0, window, Dim(1), "VALID" if mode == "valid" else "SAME", constant(0)))

@@ -9,7 +9,7 @@ from functools import cache
 from importlib import import_module
 from typing import Any, TypeAlias
 
-from shapelint.dims import Poly, Size
+from shapelint.dims import Facts, Poly, Size, relation
 from shapelint.interpreter.contract import Note
 from shapelint.interpreter.machine import Machine
 from shapelint.interpreter.objects import Instance
@@ -32,18 +32,27 @@ def effect_named(name: str) -> Effect:
     return effect
 
 
+def _is_bounded(size: Poly) -> bool:
+    """As the size of `x[:3]` is, which is no padded axis."""
+    return bool(Facts().holds(relation(size, "le", 1 << 20)))
+
+
 class Tracker:
     def __init__(self, m: Machine, declared: list[Track]) -> None:
         self.m = m
         self.declared = declared
         self.epoch = 0
-        self.in_padding = False  # the body of a loop is being run for a padded step
+        self.knows_polarity = True  # no mask may be true in the padding without being declared so
+        self.in_step = False  # the body of a loop is being run for one zone of a padded axis
+        self.in_padding = False  # and that zone is padding
 
     def source_of(self, axis: object) -> Track | None:
         """The declared axis that a size is worked out from."""
         size = getattr(axis, "size", None)
-        symbols = size.symbols if isinstance(size, Poly) else ()
-        return next((t for t in self.declared if isinstance(t.size, Poly) and t.size.symbols & set(symbols)), None)
+        if not isinstance(size, Poly):
+            return None
+        source = next((t for t in self.declared if isinstance(t.size, Poly) and t.size.symbols & size.symbols), None)
+        return source if source and (size == source.size or not _is_bounded(size)) else None
 
     def positions(self, axes: Axes) -> list[int]:
         """Where the padded axes are, counted from the end."""
@@ -78,7 +87,7 @@ class Tracker:
             if sizes or not array.has_rank or any(dim.size is None for dim in array.shape):
                 return VAGUE
             return uniform(Cell("data") if axes else SCALAR._replace(sign=array.kind is None))
-        is_mask = all(cell.value is not None for cell in record.cells) and len(set(record.cells)) > 1
+        is_mask = all(cell.value is not None for cell in record.cells) and not record.is_uniform
         is_current = record.epoch == self.epoch or array.library == "jax" or is_mask
         return record if is_current and [track.size for track in record.tracks] == sizes else VAGUE
 
@@ -117,7 +126,7 @@ class Tracker:
 
     def overwrite(self, target: Value, record: Padding) -> None:
         """A write in place, which any other NumPy array may be a view of."""
-        if isinstance(target, Array) and target.library != "jax":
+        if isinstance(target, Array):
             self.epoch += 1
             self.attach(target, record)
 
@@ -175,6 +184,9 @@ class Call:
             return uniform(self._size(size))
         if isinstance(value, Array):
             return self.tracker.record(value)
+        source = getattr(value, "source", None)
+        if isinstance(source, (Dim, Array)) and (origin := self.read(source)).valid.leaks:
+            return origin.map(lambda cell: cell.varied(cell.leaks, cell.sign))
         if isinstance(value, Scalar):  # a sign marks one that is not worked out from a size
             return uniform(SCALAR._replace(sign=value.kind == "number"))
         items = known_items(value)

@@ -8,12 +8,12 @@ from functools import partial
 
 from shapelint.dims import Kind, Poly, Size, symbol
 from shapelint.dims.poly import product
-from shapelint.interpreter import calls, hints, scopes, signatures, statements
+from shapelint.interpreter import attributes, calls, hints, scopes, signatures, statements
 from shapelint.interpreter.axes import Dim
 from shapelint.interpreter.heap import UNBOUND
 from shapelint.interpreter.hints import ArrayType
 from shapelint.interpreter.machine import Machine
-from shapelint.interpreter.objects import Function
+from shapelint.interpreter.objects import Function, Instance
 from shapelint.interpreter.values import Array, Value, as_dim
 from shapelint.specs import export, jaxtyping, padded
 from shapelint.specs.errors import SpecError
@@ -55,11 +55,19 @@ def enter(m: Machine, function: Function, target: Value, args: list[Value], kwar
         target = calls.call_model(m, SYMBOLIC_ENTRY, (target,), function.node)
     run = partial(calls.call, m, target, args, kwargs, function.node)
     may_be_padded = function.node.directives or m.options.padded_dims
-    parameters = may_be_padded and calls.bind(function, args, kwargs)
-    if parameters and (axes := _padded_axes(m, function, parameters)):
+    parameters = _with_fields(m, function, calls.bind(function, args, kwargs) or {}) if may_be_padded else {}
+    if may_be_padded and (axes := _padded_axes(m, function, parameters)):
         calls.call_model(m, PADDED_ENTRY, (axes, parameters, run), function.node)
     else:
         run()
+
+
+def _with_fields(m: Machine, function: Function, parameters: dict[str, Value]) -> dict[str, Value]:
+    """The parameters, after the fields of those that are records, such as a batch."""
+    records = [each for name, each in parameters.items() if isinstance(each, Instance) and name != "self"]
+    with m.silence():
+        fields = {name: attributes.get(m, each, name, function.node) for each in records for name in each.cls.fields}
+    return fields | parameters
 
 
 def _padded_axes(m: Machine, function: Function, parameters: dict[str, Value]) -> dict[padded.PaddedAxis, Poly]:
