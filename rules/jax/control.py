@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 from shapelint.interpreter import sequences
 from shapelint.interpreter.heap import UNBOUND
 from shapelint.interpreter.joins import any_element
@@ -126,7 +128,10 @@ def while_loop(op: Op, cond_fun: Value, body_fun: Value, init_val: Value) -> Val
 @model(in_lax("fori_loop"))
 def fori_loop(op: Op, lower: Value, upper: Value, body_fun: Value, init_val: Value, *, unroll: Value = None) -> Value:
     _check_unrolling(op, unroll, lower, upper)
-    return _carried(op, init_val, call_staged(op, body_fun, Array((), "int"), init_val))
+    result = _carried(op, init_val, call_staged(op, body_fun, Array((), "int"), init_val))
+    if padding := Batch(op).padding:
+        padding.count((lower, upper), partial(call_staged, op, body_fun), init_val, result)
+    return result
 
 
 def _branches(op: Op, functions: dict[str, Value], operands: tuple[Value, ...], pred: Value = None) -> Value:

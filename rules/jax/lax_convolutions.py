@@ -205,7 +205,7 @@ def conv_dimension_numbers(op: Op, lhs_shape: Axes, rhs_shape: Axes, dimension_n
     return Instance(CONVOLUTION, dict(zip(CONVOLUTION.fields, layouts_of(op, dimension_numbers, rank), strict=True)))
 
 
-@model(in_lax("reduce_window"))
+@model(in_lax("reduce_window"), padding="layers.reduce_window")
 def reduce_window(
     op: Op,
     operand: Value,

@@ -131,12 +131,12 @@ def _sample(op: Op, key: Value, shape: Axes | None, *parameters: Array) -> Array
     return Array(_batch(op, key, shape, *parameters), _KINDS.get(op.function, "float"))
 
 
-@model(in_random("normal bits cauchy exponential gumbel laplace logistic maxwell rademacher"))
+@model(in_random("normal bits cauchy exponential gumbel laplace logistic maxwell rademacher"), padding="creation.noise")
 def standard(op: Op, key: Value, shape: Axes = (), dtype: Value = None, mode: Value = None, **_: Value) -> Array:
     return _sample(op, key, shape)
 
 
-@model(in_random("uniform"))
+@model(in_random("uniform"), padding="creation.noise")
 def uniform(
     op: Op, key: Value, shape: Axes = (), dtype: Value = None, minval: Array = _SCALAR, maxval: Array = _SCALAR
 ) -> Array:
@@ -151,7 +151,7 @@ def randint(op: Op, key: Value, shape: Axes, minval: Array, maxval: Array, dtype
     return Array(_batch(op, key, shape, minval, maxval), "int", contents=bounds)
 
 
-@model(in_random("bernoulli"))
+@model(in_random("bernoulli"), padding="creation.noise")
 def bernoulli(op: Op, key: Value, p: Array = _SCALAR, shape: Axes | None = None, mode: Value = None) -> Array:
     return _sample(op, key, shape, p)
 

@@ -78,7 +78,8 @@ def canonical(name: str) -> str:
 
 def _folded(name: str, *values: float) -> Cell:
     try:
-        return constant(_FUNCTIONS[name](*values))
+        result = _FUNCTIONS[name](*values)
+        return UNKNOWN if math.isnan(result) and not any(map(math.isnan, values)) else constant(result)
     except (KeyError, ArithmeticError, ValueError):
         return constant(0) if name in _KEEP_ZERO and values == (0,) else UNKNOWN
 
@@ -90,12 +91,15 @@ def unary(name: str, x: Cell) -> Cell:
         return _folded(name, x.value)
     if name == "neg":
         return Cell(x.state, leaks=x.leaks, sign=-x.sign, span=x.span and x.span.negated())
+    if name == "abs" and x.span and x.span[:2] == (0, 0):  # a distance between positions
+        low, high = max(x.span.low, -x.span.high, 0), max(-x.span.low, x.span.high)
+        return Cell("index", sign=1, span=x.span._replace(low=low, high=high))
     # A step may make a mask of positions, and may leave a carry that has been through it as it is.
     if name in _TESTS_OF_FILL or (name in _STEPS and (x.tag or (x.state == "index" and name != "abs"))):
         return UNKNOWN
     is_log = name.startswith("log") and name != "log1p"
     if is_log or name in ("exp", "exp2"):
-        leaks = frozenset(replace(e, factor=e.offset and not is_log, offset=e.factor and is_log) for e in x.leaks)
+        leaks = _exchanged(x.leaks, is_log)
     else:  # rotary embeddings depend only on differences of positions
         kept = (leak for leak in x.leaks if leak.cause != "position" or name not in ("sin", "cos"))
         leaks = narrowed(kept, factor=name in _POWERS)
@@ -103,12 +107,17 @@ def unary(name: str, x: Cell) -> Cell:
     return x.varied(leaks, sign)._replace(summarises=x.summarises)
 
 
+def _exchanged(leaks: Leaks, is_log: bool) -> Leaks:
+    """A logarithm makes an offset of a factor, and an exponential does the reverse."""
+    return frozenset(replace(leak, factor=leak.offset and not is_log, offset=leak.factor and is_log) for leak in leaks)
+
+
 def binary(name: str, a: Cell, b: Cell, in_padding: bool) -> Cell:
     if a.value is not None and b.value is not None:
         return _folded(name, a.value, b.value)
     if name in COMPARISONS:
         meets_threshold = any(x.value is not None and y.stretched and not y.span for x, y in ((a, b), (b, a)))
-        return UNKNOWN if in_padding and meets_threshold else _compared(name, a, b)
+        return UNKNOWN if in_padding and meets_threshold else _compared(name, a, b, in_padding)
     if name not in _SMOOTH:
         return UNKNOWN
     for fixed, other, is_right in ((a, b, False), (b, a, True)):
@@ -119,6 +128,8 @@ def binary(name: str, a: Cell, b: Cell, in_padding: bool) -> Cell:
     if name == "min" and a.span and b.span and a.span.padded != b.span.padded:  # a position that is kept in range
         return b if a.span[:2] == (1, 0) else a if b.span[:2] == (1, 0) else UNKNOWN
     may_mask = in_padding or name in ("and", "or") or any(each.span and not each.span.valid for each in (a, b))
+    if name in ("and", "or") and states == {"index"} and not in_padding:
+        return Cell("index", sign=1)
     if is_step and (("index" in states and may_mask) or ((a.tag or b.tag) and a.state != b.state)):
         return UNKNOWN
     if a.tag and a.tag is b.summarises:  # normalising a carry again may leave it as it is
@@ -182,6 +193,8 @@ def _sign(name: str, a: Cell, b: Cell) -> int:
 def _cancels(name: str, a: Leak, b: Leak) -> bool:
     if name in ("mul", "truediv"):
         return a.factor and b.factor and (a.site == b.site or a.cause == b.cause == "length")
+    if name == "sub" and {a.cause, b.cause} == {"fill", "mask"}:  # a total, less that of the padding
+        return True
     if name in ("add", "sub") and a.offset and b.offset:
         return (a.site == b.site and (name == "sub" or a.factor != b.factor)) or a.cause == b.cause == "position"
     return False
@@ -197,12 +210,15 @@ def _surviving(name: str, a: Cell, b: Cell) -> Leaks:
         scales = name in ("mul", "truediv")
         if scales and theirs.state == "scalar" and theirs.sign == 0:  # it may be worked out from the padded length
             kept = [leak for leak in kept if not (leak.cause == "length" and leak.factor)]
-        factor = scales or is_guard or (name == "pow" and ours is a)
-        leaks |= narrowed(kept, factor=factor, offset=scales or name in ("add", "sub", "logaddexp"))
+        if name == "pow" and ours is b:
+            leaks |= _exchanged(frozenset(kept), is_log=False)
+        else:
+            factor = scales or is_guard or name == "pow"
+            leaks |= narrowed(kept, factor=factor, offset=scales or name in ("add", "sub", "logaddexp"))
     return leaks
 
 
-def _compared(name: str, a: Cell, b: Cell) -> Cell:
+def _compared(name: str, a: Cell, b: Cell, in_padding: bool) -> Cell:
     gap = _span("sub", a, b)
     if gap and not gap.padded and not gap.valid:
         if not gap.exact and name not in (("lt", "ge") if b.span and not b.span.exact else ("gt", "le")):
@@ -211,7 +227,7 @@ def _compared(name: str, a: Cell, b: Cell) -> Cell:
         answers = {_FUNCTIONS[name](sample, 0) for sample in samples}
         if len(answers) == 1:
             return constant(answers.pop())
-        return Cell("index", sign=1) if math.isinf(gap.low) and math.isinf(gap.high) else UNKNOWN
+        return UNKNOWN if in_padding else Cell("index", sign=1)
     if gap and gap.exact and gap[:2] in ((1, -2), (-1, 2)):  # a mask for right padding, on an axis padded on the left
         return Cell("index", leaks=narrowed(a.leaks | b.leaks), sign=1)
     if {a.state, b.state} & {"index", "unknown"} or a.is_huge or b.is_huge or "data" not in (a.state, b.state):

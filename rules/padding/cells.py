@@ -12,8 +12,8 @@ from shapelint.interpreter.contract import Note, Site
 HUGE = 1e4  # a fill of this size stands for infinity
 TINY = 1e-4  # and one of this size only guards a division or a logarithm
 
-# Where a leak comes from: what the padding holds, how long it is, or how far it moves the valid positions.
-Cause: TypeAlias = Literal["fill", "length", "position"]
+# Where a leak comes from: what the padding holds, its length, how far it moves positions, or a mask that keeps it.
+Cause: TypeAlias = Literal["fill", "length", "position", "mask"]
 
 
 @dataclass(frozen=True)
@@ -77,7 +77,7 @@ class Cell(NamedTuple):
     span: Span | None = None
     tag: object = None  # marks a loop's carry for as long as it is unchanged
     summarises: object = None  # the tag of the carry that this is a reduction of
-    wrapped: Cell | None = None  # the padding that a roll has brought here
+    wrapped: Cell | None = None  # the padding that has taken the place of a valid element
     stretched: bool = False  # it is broadcast into the padding from an array that has none
 
     @property
@@ -106,6 +106,11 @@ SCALAR = Cell("scalar")
 
 def constant(value: float) -> Cell:
     return Cell("constant", float(value), sign=-1 if value < 0 else 1)
+
+
+def held(cell: Cell) -> Cell:
+    """Padding that repeats a tagged cell, the last valid one. A function of it is as good as one of that."""
+    return UNKNOWN._replace(tag=cell.tag)
 
 
 def mixed(*cells: Cell) -> Cell:

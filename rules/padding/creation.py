@@ -105,6 +105,20 @@ def triangle(call: Call) -> Padding | None:
     return Padding.of(record.tracks, cell_at)
 
 
+def are_positions(call: Call, record: Padding) -> bool:
+    """Whether it is that of `arange(n)`."""
+    rows = enumerate(record.cells)
+    return len(record.tracks) == 1 and all(c.span and c.span == span_of(call, record.tracks[0], z) for z, c in rows)
+
+
+def noise(call: Call) -> Padding | None:
+    """Random numbers, if their parameters have no padding."""
+    tracks = call.tracker.new_tracks(call.result.axes)
+    if any(call.tracker.positions(operand.axes) for operand in call.op.operands):
+        raise Unsure
+    return uniform(Cell("data", sign=1), tracks) if tracks else None
+
+
 def zone_at(call: Call, track: Track, span: Span) -> int | None:
     """The zone that holds all of some positions."""
     for zone in range(len(_OFFSETS)):

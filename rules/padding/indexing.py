@@ -8,7 +8,7 @@ from shapelint.interpreter.values import Slice, as_dim
 
 from ..modeling import Array, Axes, Dim, Unsure, Value, Variadic
 from .cells import UNKNOWN, Cell, describe, narrowed
-from .creation import counted, zone_at
+from .creation import are_positions, counted, zone_at
 from .ordering import flipped
 from .pointwise import aligned, merged
 from .records import BODY, LAST, NEXT, REST, VAGUE, Line, Padding, Track, leaks_throughout, valid_in
@@ -72,9 +72,11 @@ def _indexed(call: Call, source: Value, parts: list[Value]) -> Padding | None:
     others = [part for position, part in enumerate(parts) if position - len(axes) not in positions]
     if not positions and call.tracker.positions(call.result.axes):
         return _looked_up(call, record.valid, others)
+    lookups = [call.read(part) for part in others if isinstance(part, Array)]
+    if not positions and (leaky := next((each.valid for each in lookups if each.valid.leaks), None)):
+        return record.map(lambda cell: row_of(cell, leaky))
     if not positions and isinstance(source, Array) and source.padding is None and not call.tracker.in_padding:
         return None
-    lookups = [call.read(part) for part in others if isinstance(part, Array)]
     if any(each.tracks for each in lookups):
         return _gathered(call, record, parts, positions)
     if not all(map(is_whole, others)):
@@ -116,11 +118,7 @@ def row_of(table: Cell, key: Cell) -> Cell:
 
 def _gathered(call: Call, record: Padding, parts: list[Value], positions: list[int]) -> Padding:
     """`scores[arange(n), labels]`: each position keeps its place, and picks along another axis."""
-    index = call.read(parts[positions[0]])
-    in_place = len(index.tracks) == 1 and all(
-        cell.span and zone_at(call, record.tracks[0], cell.span) == zone for zone, cell in enumerate(index.cells)
-    )
-    if len(positions) != 1 or not in_place:
+    if len(positions) != 1 or not are_positions(call, call.read(parts[positions[0]])):
         raise Unsure
     return record.map(lambda cell: cell._replace(tag=None))
 
@@ -135,7 +133,10 @@ def _permuted(record: Padding, order: Padding) -> Padding:
 
 def _picked(call: Call, track: Track, part: Value, line: Line) -> Cell:
     """One position of a padded axis."""
-    span = call.read(part).valid.span
+    key = call.read(part).valid
+    span = key.span
+    if key.state == "data" and line[BODY].state == "data":  # such as an argmax, which leaks if anything does
+        return row_of(line[BODY], key)
     if isinstance(part, int):
         if (part < 0) == track.left:
             return line[BODY]
@@ -157,8 +158,8 @@ def _picked(call: Call, track: Track, part: Value, line: Line) -> Cell:
         return last if part in (-1, 0) or (span and span.low == -1) else UNKNOWN
     if last.state != "data" or (fill.is_unknown and line[NEXT].is_unknown):
         return anywhere
-    held = describe(line[NEXT] if fill.is_unknown else fill)
-    message = f"this index reads the padding of `{track.name}`, which holds {held}"
+    content = describe(line[NEXT] if fill.is_unknown else fill)
+    message = f"this index reads the padding of `{track.name}`, which holds {content}"
     cure = "the valid part ends at -1, and starts at n - length" if track.left else "the last valid index is length - 1"
     return Cell("data").leaking(call.leak(message, cure, track=track))
 

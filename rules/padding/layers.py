@@ -15,7 +15,7 @@ from ..modeling import Array, Dim, Shape, Unsure, Value, to_shape
 from . import arithmetic, pointwise
 from .cells import UNKNOWN, Cell, constant, mixed, narrowed
 from .pointwise import aligned, broadcast, merged
-from .records import NEXT, Padding, uniform
+from .records import BODY, NEXT, Padding, uniform
 from .reductions import across_features, normalised
 from .shifts import slid
 from .tracker import Call
@@ -112,8 +112,13 @@ def loss(call: Call) -> Padding:
     """A loss that reduces the classes of its first argument."""
     scores, targets = [value for value in call.given.values() if isinstance(value, Array)][:2]
     axes = call.axes_of(scores)
-    if call["where"] is not None or call.tracks_at(axes, call["axis"]):
+    if call["where"] is not None:
         raise Unsure
+    if indices := call.tracks_at(axes, call["axis"]):  # the classes are positions
+        if not call.op.function.startswith("softmax") or len(indices) > 1:
+            raise Unsure
+        record = normalised(call, "log_softmax", call.known(scores), indices)
+        return record.collapsed(indices[0], lambda line: line[BODY].varied(sign=1))
     records = [call.known(scores), call.known(targets)]
     labels = range(len(records[0].tracks))
     if len(records[1].tracks) != len(labels):
@@ -226,3 +231,13 @@ def lax_convolution(call: Call) -> Padding:
     stride, dilation = (_single(per_axis(op, call[name], 1, name)) for name in ("window_strides", "rhs_dilation"))
     (padding,) = paddings(op, call["padding"], 1)
     return _windows(call, image, ours[2] - 3, (window - 1) * dilation + 1, stride, padding)
+
+
+def reduce_window(call: Call) -> Padding:
+    op, x = call.op, call.first
+    rank, fill = len(call.axes_of(x)), call.read(call["init_value"]).valid.value
+    positions = call.tracker.positions(call.axes_of(x))
+    if len(positions) != 1 or fill is None or call["base_dilation window_dilation"] is not None:
+        raise Unsure
+    window, stride = (per_axis(op, call[n], rank, n)[positions[0]] for n in ("window_dimensions", "window_strides"))
+    return _windows(call, x, positions[0], window, stride, paddings(op, call["padding"], rank)[positions[0]], fill)

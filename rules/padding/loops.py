@@ -14,6 +14,7 @@ from ..modeling import Array, Dim, Op, Unsure, Value
 from ..modeling.op import Failed
 from . import pointwise
 from .cells import UNKNOWN, Cell, Leak, agree, narrowed
+from .creation import counted
 from .records import BODY, LAST, NEXT, REST, VAGUE, ZONES, Padding, Track, is_padding, uniform
 from .tracker import MAX_TRACKS, Call, Tracker
 
@@ -128,6 +129,17 @@ class Steps:
                 records = self._stacked(track, by_zone, result, axis)
         self._attach(result, records)
 
+    def count(self, bounds: tuple[Value, Value], body: Callable[..., Value], initial: Value, result: Value) -> None:
+        """`fori_loop`. One that runs to the padded length is a scan over the positions."""
+        lower, upper = bounds
+        if not (isinstance(lower, int) and isinstance(upper, Dim) and self.tracker.excess(upper) == 0):
+            return
+        positions, index = Array((upper,), "int"), Array((), "int", "jax")
+        with suppress(Unsure):
+            self.tracker.attach(positions, counted(self.call, self.tracker.new_track(upper)))
+        steps = Steps(self.tracker, self.op, upper, [(index, positions, 0)])
+        steps.scan(lambda carry: (body(index, carry), None), initial, (result, None), False)
+
     def scan(self, step: Callable[[Value], tuple[Value, Value]], initial: Value, result: Value, reverse: Value) -> None:
         def run(carry: Records, slices: Records | None = None, zone: int = BODY) -> list[Records]:
             supply = iter(carry)
@@ -231,13 +243,13 @@ class _Scan:
         carry, last = self._step(self._any_step(carry), LAST)
         carry = [record.map(lambda cell: cell if cell.value is None else UNKNOWN) for record in carry]
         final, padded, kept = self._padded_step(carry, self._leak("after the last valid step"))
-        rest = self._rest(padded, all(kept))
-        # An output that is the carry itself repeats its last valid value for as long as the carry is kept.
-        for position, output in enumerate(padded):
-            if (tag := output.valid.tag) and any(s and e.valid.tag is tag for s, e in zip(kept, final, strict=True)):
-                last[position] = uniform(last[position].valid._replace(tag=tag))
-                rest[position] = output
-        return final, [body, last, padded, rest]
+        if any(same is not False for same in kept):
+            # An output that stays data without the inputs' garbage is a function of the carry, which may be held.
+            blind = [each.map(lambda cell: UNKNOWN if cell.state == "data" else cell) for each in self.slices[NEXT]]
+            for position, output in enumerate(self.run(final, blind, NEXT)[1]):
+                if output.valid.state == "data":
+                    padded[position] = output.map(lambda _: UNKNOWN)
+        return final, [body, last, padded, self._rest(padded, all(kept))]
 
     def from_padding(self, start: Records) -> tuple[Records, list[Records]]:
         carry, padded, kept = self._padded_step(start, self._leak("before the first valid step"))

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from functools import partial
 
-from ..modeling import Unsure
-from .cells import UNKNOWN, Cell, Leak, describe, mixed, narrowed
+from ..modeling import Dim, Unsure
+from . import arithmetic
+from .cells import UNKNOWN, Cell, Leak, describe, held, mixed, narrowed
+from .creation import are_positions
 from .records import BODY, LAST, NEXT, REST, Line, Padding, Track, valid_in
 from .reductions import NEUTRAL, across_features, collapse, cure_for, family_of, is_harmless, verdict
 from .tracker import Call
@@ -31,7 +33,8 @@ def cumulative(call: Call) -> Padding:
             body = whole.with_leaks(narrowed(line[BODY].leaks, factor=True, offset=True))
             if harmless:  # the total is repeated to the end
                 whole = whole._replace(tag=_TOTAL) if not is_kept else whole
-                return body, whole, whole, whole
+                tail = whole if is_kept else held(whole)
+                return body, whole, tail, tail
             return body, whole, *(Cell("data") if harmless is False and fill.state == "data" else UNKNOWN,) * 2
         if harmless is False and valid.state == "data":
             message = f"this {name} starts in the padding of `{track.name}`, which holds {describe(fill)}"
@@ -53,6 +56,9 @@ def turned(track: Track, leak: Leak) -> Track:
 def flipped(call: Call, record: Padding, index: int) -> Padding:
     """A flip leaks only if nothing flips the result back."""
     track = record.tracks[index]
+    if are_positions(call, record):
+        last = call.read(Dim(track.size) - 1).valid  # reversed positions count down from it
+        return record.map(lambda cell: arithmetic.binary("sub", last, cell, False))
     message = f"this reverses `{track.name}` with its padding, which moves to the other end"
     leak = call.leak(message, "reverse only the valid part: index with length - 1 - arange(n)")
     return record.along(index, lambda line: line, turned(track, leak))

@@ -52,7 +52,7 @@ def misaligned(records: list[Padding]) -> Padding:
     turned = next(record for record in tracked if record.tracks[0].turned or record is tracked[-1])
     track = turned.tracks[0]
     is_plain = all(len(each.tracks) == 1 and each.valid.state in ("data", "constant") for each in tracked)
-    if not (track.turned and is_plain and turned.valid.state == "data"):
+    if track.merged or not (track.turned and is_plain and turned.valid.state == "data"):
         raise Unsure
     leaky, straight = Cell("data").leaking(track.turned), track._replace(left=not track.left, turned=None)
     return Padding.of((straight,), lambda zones: UNKNOWN if is_padding(zones) else leaky)

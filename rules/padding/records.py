@@ -23,7 +23,7 @@ class Track(NamedTuple):
     name: str
     size: Size | None
     left: bool = False
-    turned: Leak | None = None  # what moved the padding to the side that it was not declared on
+    turned: Leak | None = None  # what moved the padding from where it was declared to be
     merged: bool = False  # flattened with another axis, so that the padding lies in many runs
 
 

@@ -87,7 +87,7 @@ def across_features(cell: Cell, family: str = "sum") -> Cell:
 
 def collapse(call: Call, name: str, track: Track, line: Line) -> Cell:
     """A reduction along a padded axis."""
-    family = family_of(name)
+    family, line = family_of(name), _unordered(line)
     kept = [cell for cell in line[:NEXT] if cell != _SKIPPED]
     valid = mixed(*kept) if kept else constant(0)
     harmless, fill = verdict(family, line, name.startswith("nan"))
@@ -102,6 +102,8 @@ def collapse(call: Call, name: str, track: Track, line: Line) -> Cell:
         return result._replace(span=None if excess is None else Span(0, 1, excess, excess, track.name))
     if harmless is None and (family in NEUTRAL or valid.is_unknown or family == "spread" or name.startswith("nan")):
         return result._replace(state="unknown")
+    if harmless and track.left and name.startswith("arg"):  # the position counts the padding, perhaps on purpose
+        return UNKNOWN
     if harmless or valid.state == "unknown":
         return result
     is_count = (family == "mean" and (fill.value == 0 or fill.is_unknown)) or (family == "sum" and fill == valid)
@@ -111,9 +113,19 @@ def collapse(call: Call, name: str, track: Track, line: Line) -> Cell:
     message = f"this {name} takes in the padding of `{track.name}`, which holds {describe(fill)}"
     if cause == "length":
         message = f"this {name} counts the padded positions of `{track.name}`"
+    elif _is_masked_out(valid):
+        message, cause = f"this {name} keeps the padding of `{track.name}`, and masks out the valid part", "mask"
+    cure = "invert the mask" if cause == "mask" else cure_for(family)
     is_whole = not name.startswith("arg")
     details = {"factor": is_whole, "offset": is_whole, "track": track, "source": valid}
-    return result.leaking(call.leak(message, cure_for(family), cause, **details))
+    return result.leaking(call.leak(message, cure, cause, **details))
+
+
+def _unordered(line: Line) -> Line:
+    """A reduction does not mind that an element has changed places with the padding."""
+    moved = line[LAST].wrapped
+    is_still_there = moved is not None and moved.value is not None and line[NEXT].is_unknown
+    return (line[BODY], line[BODY], *line[NEXT:]) if is_still_there else line
 
 
 def _is_masked_out(cell: Cell) -> bool:
@@ -217,6 +229,7 @@ def normalised(call: Call, name: str, record: Padding, indices: list[int]) -> Pa
 
 
 def _normalise(call: Call, name: str, track: Track, sign: int, line: Line) -> Line:
+    line = _unordered(line)
     family, valid = family_of(name), mixed(*(c for c in line[:NEXT] if not (c.is_huge or c == _SKIPPED)), line[BODY])
     if len(set(line)) == 1 and valid.value is not None and math.isfinite(valid.value) and sign > 0:
         return (Cell("data", sign=1),) * len(line)  # a row that is all masked gets equal weights

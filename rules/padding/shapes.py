@@ -55,12 +55,16 @@ def reshape(call: Call) -> Padding:
 
 
 def repeat(call: Call) -> Padding:
-    """`repeat`, `tile` and `split`, along axes that are not padded; and `repeat` along one that is."""
+    """`repeat`, `tile` and `split`, of which the last works only along an axis that is not padded."""
     record = call.known(call.first)
     if call.tracker.sizes(call.result.axes) == [track.size for track in record.tracks]:
         return record.map(lambda cell: cell._replace(tag=None))
     if call.op.function == "repeat" and isinstance(call["repeats"], int) and call["axis"] is not None:
         return call.fitted(record.map(lambda cell: cell._replace(span=None)))
+    if call.op.function == "tile" and len(record.tracks) == 1 and not record.tracks[0].turned:
+        track = record.tracks[0]
+        leak = call.leak(f"this tile puts the padding of `{track.name}` between the copies", "tile the mask as well")
+        return call.fitted(record.along(0, _scattered, track._replace(merged=True, turned=leak)))
     raise Unsure
 
 

@@ -12,6 +12,7 @@ from . import arithmetic
 from .cells import UNKNOWN, Cell, agree, constant, describe, mixed
 from .pointwise import merged
 from .records import BODY, LAST, NEXT, REST, Line, Padding, Track, valid_in
+from .reductions import is_harmless
 from .shapes import side_by_side
 from .tracker import Call
 
@@ -29,11 +30,12 @@ def extended(call: Call, track: Track, added: Cell, count: int | None, line: Lin
     fill = line[NEXT]
     fits = agree(fill, added)
     last = added if fits else UNKNOWN
-    if fits is False:
+    if fits is False and line[BODY].value is None:  # a mask may be meant to have a gap
         message = f"the padding of `{track.name}`, which holds {describe(fill)}, comes between the valid part and this"
         cure = f"fill the padding with {'the same value' if added.value is None else describe(added)} first"
         last = Cell("data").leaking(call.leak(f"{message} {call.op.function}'s new end", cure, track=track))
-    rest = mixed(line[REST], added)
+        last = last._replace(wrapped=fill)
+    rest = mixed(line[REST], added) if fits or line[REST].state == "data" else UNKNOWN
     return (valid_in(line) if count == 1 else mixed(valid_in(line), added)), last, rest, rest
 
 
@@ -127,6 +129,13 @@ def diff(call: Call) -> Padding:
     return call.fitted(record.along(index, differences))
 
 
+def _intrudes(line: Line, fill: Cell) -> bool:
+    """Whether a window gives another result with the padding than with its own fill."""
+    if fill.is_huge:
+        return is_harmless("max" if fill.sign < 0 else "min", line[NEXT], valid_in(line)) is False
+    return agree(line[NEXT], fill) is False
+
+
 def slid(call: Call, record: Padding, index: int, window: Dim, stride: Dim, padding: Value, fill: Cell) -> Padding:
     """A window along one track. `padding` is a name or a pair of widths, and `fill` is what those hold."""
     track = record.tracks[index]
@@ -145,12 +154,12 @@ def slid(call: Call, record: Padding, index: int, window: Dim, stride: Dim, padd
         shifts = (window.size - 1) // 2 != max(window.size - stride.size, 0) // 2
 
     def windows(line: Line) -> Line:
-        body, last = line[BODY].varied(), valid_in(line).varied()
+        body, last = (cell.varied(sign=cell.sign * fill.is_huge) for cell in (line[BODY], valid_in(line)))
         name = call.op.function
         if shifts and last.state == "data":
             message = f"where the windows of this strided {name} start depends on the padded length of `{track.name}`"
             body = last = last.leaking(call.leak(message, "give explicit widths in the place of SAME", track=track))
-        elif reaches and agree(line[NEXT], fill) is False and not (fill.is_huge and line[NEXT].value is not None):
+        elif reaches and _intrudes(line, fill):
             message = f"this {name} reads the padding of `{track.name}`, which holds {describe(line[NEXT])}"
             cure = f"fill the padding with {describe(fill)} just before it"
             last = last.leaking(call.leak(message, cure, track=track, source=last))

@@ -135,7 +135,7 @@ class Tracker:
         m, track, source = self.m, details.get("track"), details.get("source", UNKNOWN)
         if m.guard.doubtful:
             raise Unsure
-        notes = (Note(track.turned.site, "this moves the padding to the other end"),) if track and track.turned else ()
+        notes = (Note(track.turned.site, "this moves the padding"),) if track and track.turned else ()
         calls = tuple(frame.call for frame in m.frames if frame.call)
         factor, offset = details.get("factor", False), details.get("offset", False)
         after = frozenset(leak.site for leak in source.leaks)

@@ -183,6 +183,33 @@ np.bincount(ids, minlength=3)
 np.bincount(ids, weights=mask, minlength=3)
 np.bincount(np.where(mask, ids, 3), minlength=4)[:3]
 np.cov(X.T)
+x.sum() - (x * ~mask).sum()
+np.pad(x[1:], (0, 1)).mean(where=mask)
+(np.append((x * mask)[1:], 1.0) * mask).sum()
+np.tile(x, 2)
+(np.tile(x, 2) * np.tile(mask, 2)).sum()
+p = np.pad(x, 1); p[:-2] + p[1:-1] + p[2:]
+p = np.pad(x * mask, 1); p[:-2] + p[1:-1] + p[2:]
+p = np.pad(x, (2, 0)); sum(w[i] * p[i : i + n] for i in range(3))
+np.append(x * mask, 1.0).sum()
+np.append(x, 1.0).sum()
+(np.append(x, 1.0) * np.append(mask, True)).sum()
+logsumexp(np.append(np.where(mask, x, -1e9), 0.0))
+i = np.arange(n); softmax(np.where(np.abs(i[:, None] - i) <= 2, X @ X.T, -1e9), axis=-1) @ X
+i = np.arange(n); d = i[:, None] - i; softmax(np.where((d >= 0) & (d < 3), X @ X.T, -1e9), axis=-1) @ X
+softmax(np.where(mask[:, None] | mask, X @ X.T, -1e9), axis=-1) @ X
+(x * mask * 0.9 ** np.arange(n)[::-1]).sum()
+k = 0.9 ** (n - 1 - np.arange(n)) * mask; (x * k).sum() / k.sum()
+x[n - 1 - np.argmax(mask[::-1])]
+x[np.where(mask, np.arange(n), -1).max()]
+X[np.argmax(x)]
+X[np.argmax(np.where(mask, x, -inf))]
+s = log_softmax(np.where(mask, x, -1e9)); (np.exp(s) * s).sum()
+np.prod(1 - x * mask)
+np.prod((1 - x) * mask)
+np.tanh(np.cumsum(x * mask))[-1]
+np.cumsum(x * mask).max()
+np.cumsum(x * mask).mean()
 np.nan_to_num(np.where(mask, x, np.nan)).sum()
 (np.abs(x[:, None] - x) + 1e9 * np.eye(n)).min(1)
 z = np.array(x); z[~mask] = 0; z.sum()
@@ -231,6 +258,15 @@ lax.scan(lambda c, i: (c + x[i], c), 0.0, jnp.arange(n))[0]
 lax.scan(lambda c, v: ((c[0] + 1, jnp.where(c[0] < length, c[1] + v, c[1])), v), (0, 0.0), x)[0][1]
 lax.scan(lambda c, v: (jnp.where(v[1], c + v[0], c),) * 2, 0.0, (x, mask))[1][-1]
 lax.scan(lambda c, v: (c + v,) * 2, 0.0, x)[1][-1]
+jnp.tanh(lax.scan(lambda c, v: (jnp.where(v[1], c + v[0], c),) * 2, 0.0, (x, mask))[1])[-1]
+lax.scan(lambda c, v: (jnp.where(v[1], c + v[0], c), c + v[0]), 0.0, (x, mask))[1][-1]
+lax.scan(lambda c, v: (jnp.where(v[1], c + v[0], c), c), x[0], (x[1:], mask[:-1]))[0]
+lax.scan(lambda c, v: (((v[0] + c[0] + c[1]) * v[1], v[0]), c[0] * v[1]), (0.0, 0.0), (x, mask), reverse=True)[0][0]
+lax.scan(lambda c, v: (jnp.where(v[1], c + v[0], c),) * 2, 0.0, (x[::-1], mask))[1]
+lax.reduce_window(x * mask, -inf, lax.max, (3,), (1,), "SAME")
+lax.reduce_window(jnp.where(mask, x, -inf), -inf, lax.max, (3,), (1,), "SAME")
+lax.fori_loop(0, n, lambda i, c: c + x[i], 0.0)
+lax.fori_loop(0, n, lambda i, c: c + x[i] * mask[i], 0.0)
 lax.fori_loop(0, length, lambda i, c: c + x[i], 0.0)
 jax.vmap(lambda row: W @ row + w)(X).sum(0)
 jax.vmap(lambda row, keep: (W @ row + w) * keep)(X, mask).sum(0)
