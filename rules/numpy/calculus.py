@@ -96,7 +96,7 @@ def convolve(op: Op, a: Array, v: Array, mode: str | None = None) -> Array:
     return Array((length,), None if op.is_jax else promote(a.kind, v.kind))
 
 
-@model(shared("bartlett blackman hamming hanning kaiser"))
+@model(shared("bartlett blackman hamming hanning kaiser"), padding="creation.spaced")
 def window(op: Op, M: Dim, beta: Value = None) -> Array:
     require_concrete_sizes(op, (M,))
     return Array((Dim(0) if op.holds(M, "lt", 0) else M,), "float")

@@ -28,7 +28,7 @@ def _square_around(op: Op, length: Dim, offset: Dim) -> tuple[Dim, Dim]:
     return side, Dim(side.size)
 
 
-@model(shared("diag"))
+@model(shared("diag"), padding="shapes.diagonal")
 def diag(op: Op, v: Array, k: Dim = _MAIN) -> Array:
     shape = op.rank(v, 1, 2)
     if len(shape) == 1:
@@ -41,7 +41,7 @@ def diagflat(op: Op, v: Array, k: Dim = _MAIN) -> Array:
     return Array(_square_around(op, count_of(op, v), k), v.kind)
 
 
-@model(shared("diagonal"), methods("diagonal"))
+@model(shared("diagonal"), methods("diagonal"), padding="shapes.diagonal")
 def diagonal(op: Op, a: Array, offset: Dim = _MAIN, axis1: int = 0, axis2: int = 1) -> Array:
     op.core(a, 2)
     rest = without(a.axes, op.axes(a, (axis1, axis2)))

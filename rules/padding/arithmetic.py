@@ -123,6 +123,8 @@ def binary(name: str, a: Cell, b: Cell, in_padding: bool) -> Cell:
     for fixed, other, is_right in ((a, b, False), (b, a, True)):
         if fixed.value is not None and (result := _with_constant(name, fixed, other, is_right, in_padding)):
             return result._replace(stretched=False) if result.stretched else result
+    if name == "sub" and in_padding and a.state == b.state == "data" and a.tag and a.tag is b.tag:
+        return constant(0)
     states = {a.state, b.state}
     is_step = name in ("max", "min", "and", "or")
     if name == "min" and a.span and b.span and a.span.padded != b.span.padded:  # a position that is kept in range
@@ -193,7 +195,7 @@ def _sign(name: str, a: Cell, b: Cell) -> int:
 def _cancels(name: str, a: Leak, b: Leak) -> bool:
     if name in ("mul", "truediv"):
         return a.factor and b.factor and (a.site == b.site or a.cause == b.cause == "length")
-    if name == "sub" and {a.cause, b.cause} == {"fill", "mask"}:  # a total, less that of the padding
+    if name == "sub" and a.offset and b.offset and a.cause != b.cause:  # a total, less that of the padding
         return True
     if name in ("add", "sub") and a.offset and b.offset:
         return (a.site == b.site and (name == "sub" or a.factor != b.factor)) or a.cause == b.cause == "position"

@@ -71,11 +71,11 @@ def counted(call: Call, track: Track, start: float = 0) -> Padding:
 
 
 def spaced(call: Call) -> Padding | None:
-    """`linspace`, whose step depends on the number of points unless its ends do too."""
+    """`linspace` or a window, whose step depends on the number of points unless its ends do too."""
     tracks = call.tracker.new_tracks(call.result.axes)
     if not tracks:
         return None
-    if not all(isinstance(call[end], (int, float)) for end in ("start", "stop")):
+    if not all(isinstance(call[end] or 0, (int, float)) for end in ("start", "stop")):
         raise Unsure
     message = f"the step of this {call.op.function} depends on the padded length of `{tracks[0].name}`"
     leak = call.leak(message, "divide arange by the valid length", "length", factor=True)

@@ -22,6 +22,7 @@ def cumulative(call: Call) -> Padding:
     if index is None:
         return record.map(partial(across_features, family=family))
     track = record.tracks[index]
+    total = object()
     starts_in_padding = call.flag("reverse") != track.left
 
     def accumulated(line: Line) -> Line:
@@ -32,7 +33,7 @@ def cumulative(call: Call) -> Padding:
         if not starts_in_padding:
             body = whole.with_leaks(narrowed(line[BODY].leaks, factor=True, offset=True))
             if harmless:  # the total is repeated to the end
-                whole = whole._replace(tag=_TOTAL) if not is_kept else whole
+                whole = whole._replace(tag=total) if not is_kept else whole
                 tail = whole if is_kept else held(whole)
                 return body, whole, tail, tail
             return body, whole, *(Cell("data") if harmless is False and fill.state == "data" else UNKNOWN,) * 2
@@ -44,9 +45,6 @@ def cumulative(call: Call) -> Padding:
         return whole, whole, *(line[NEXT:] if harmless else (UNKNOWN, UNKNOWN))
 
     return record.along(index, accumulated)
-
-
-_TOTAL = object()
 
 
 def turned(track: Track, leak: Leak) -> Track:

@@ -189,7 +189,7 @@ def opaque(*cells: Cell) -> Cell:
 
 def loss(call: Call) -> Padding:
     """A loss for each element. A constant label may switch it off."""
-    operands = [value for value in call.given.values() if isinstance(value, Array)]
+    operands = [value for value in (*call.op.args, *call.op.kwargs.values()) if isinstance(value, Array)]
     return broadcast(call, operands, _of_data)
 
 

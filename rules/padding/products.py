@@ -34,6 +34,8 @@ def contracted(call: Call, values: Sequence[Value], inputs: Sequence[Labels], ou
         hides = any(name in padded and name not in names and getattr(a, "size", None) != 1 for a, name in rows)
         record = call.read(value)
         operands.append((VAGUE, ()) if hides or record is VAGUE else (record, names))
+    if call.tracker.in_padding and not padded and any(record.valid.value for record, _ in operands):
+        raise Unsure  # the rows of a transition matrix sum to 1, so it may keep a constant
     kept = [label for label in output if label in padded]
     summed = [label for label in padded if label not in kept]
     record = merged(call, operands, kept + summed, _product)

@@ -25,6 +25,7 @@ class Track(NamedTuple):
     left: bool = False
     turned: Leak | None = None  # what moved the padding from where it was declared to be
     merged: bool = False  # flattened with another axis, so that the padding lies in many runs
+    unmerged: Size | None = None  # the size that it had, if it was merged with all the axes before it
 
 
 @dataclass(frozen=True)

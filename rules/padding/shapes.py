@@ -45,13 +45,34 @@ def reshape(call: Call) -> Padding:
     record, axes, target = call.known(call.first), call.axes_of(call.first), call.result.axes
     if call["order"] not in (None, "C") or call["dimensions"] is not None:
         raise Unsure
+    old, new = call.tracker.positions(axes), call.tracker.positions(target)
+    if len(old) == len(new) == 1:
+        track, (size,) = record.tracks[0], call.tracker.sizes(target)
+        keeps_rows = call.op.holds(_count(axes[: old[0] + 1 or None]), "eq", _count(target[: new[0] + 1 or None]))
+        if keeps_rows and old[0] == -len(axes) and size == track.unmerged:
+            return record.along(0, _scattered, track._replace(size=size, merged=False, unmerged=None))
+        if keeps_rows and new[0] == -len(target) and size != track.size and not track.merged:
+            return record.along(0, _scattered, track._replace(size=size, merged=True, unmerged=track.size))
     result = _regrouped(call, record, axes)
-    if result is record:  # each padded axis must have as many elements before it as it had
-        for old, new in zip(call.tracker.positions(axes), call.tracker.positions(target), strict=True):
-            counts = [product(a for a in part if isinstance(a, Dim)) for part in (axes[:old], target[:new])]
-            if not call.op.holds(counts[0], "eq", counts[1]):
-                raise Unsure
+    # Each padded axis that stays whole must have as many elements before it as it had.
+    pairs = zip(old, new, strict=True)
+    if result is record and not all(call.op.holds(_count(axes[:i]), "eq", _count(target[:j])) for i, j in pairs):
+        raise Unsure
     return result
+
+
+def _count(axes: Axes) -> Dim:
+    return product(axis for axis in axes if isinstance(axis, Dim))
+
+
+def diagonal(call: Call) -> Padding:
+    record = call.known(call.first)
+    is_square = len(record.tracks) == 2 == len(call.axes_of(call.first)) and len(set(record.tracks)) == 1
+    if not is_square or getattr(call["offset k"], "size", call["offset k"]) != 0:
+        raise Unsure
+    # A zone's cell also covers what is off the diagonal, which may be all that is not 0.
+    cells = Padding.of(record.tracks[:1], lambda zones: record[zones * 2])
+    return cells.map(lambda cell: UNKNOWN if cell.state == "index" else cell)
 
 
 def repeat(call: Call) -> Padding:
