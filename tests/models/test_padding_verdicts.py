@@ -1,7 +1,9 @@
 """For each small function, shapelint's verdict is that of running it with and without padding."""
 
 import pytest
-from comparison import Case, really_leaks, reported
+from padded_runs import Case, really_leaks, reported
+
+COVERS = ["numpy.__padded__"]
 
 REDUCTIONS = "sum prod max min mean var median argmax argmin ptp nanmean nanstd nanmedian count_nonzero linalg.norm"
 FILLS = ("x", *(f"np.where(mask, x, {fill})" for fill in ("0.0", "1.0", "-inf", "inf", "np.nan")))
@@ -330,16 +332,16 @@ softmax(x * ~mask)
 """,
 }
 
-CASES = [Case(f"np.{name}({filled})") for name in REDUCTIONS.split() for filled in FILLS]
-CASES += [Case(code) for code in (RIGHT + IN_JAX).splitlines() if code]
-CASES += [Case(code, options) for options, codes in WITH_OPTIONS.items() for code in codes.splitlines() if code]
+FUNCTIONS = [Case(f"np.{name}({filled})") for name in REDUCTIONS.split() for filled in FILLS]
+FUNCTIONS += [Case(code) for code in (RIGHT + IN_JAX).splitlines() if code]
+FUNCTIONS += [Case(code, options) for options, codes in WITH_OPTIONS.items() for code in codes.splitlines() if code]
 
 
 @pytest.fixture(scope="module")
 def leaky():
-    return reported(CASES)
+    return reported(FUNCTIONS)
 
 
-@pytest.mark.parametrize("case", CASES, ids=lambda case: " ".join(case).strip())
+@pytest.mark.parametrize("case", FUNCTIONS, ids=lambda case: " ".join(case).strip())
 def test_a_leak_is_reported_if_and_only_if_padding_changes_the_result(case, leaky):
     assert (case in leaky) == really_leaks(case)
