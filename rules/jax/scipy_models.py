@@ -29,7 +29,7 @@ DISTRIBUTIONS = {
 }
 
 for _distributions, _functions in DISTRIBUTIONS.items():
-    model(within(" ".join(within("jax.scipy.stats", _distributions)), _functions))(pointwise)
+    model(within(" ".join(within("jax.scipy.stats", _distributions)), _functions), padding="pointwise.loss")(pointwise)
 
 
 @model(within("jax.scipy.stats.multivariate_normal", "pdf logpdf"))

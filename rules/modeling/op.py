@@ -76,7 +76,6 @@ class Op:
         self.library = _package_arrays(call.name) or _operand_arrays(call.args)  # whose arrays the call returns
         self.started = now()
         self.operands: list[Array] = []
-        self.arguments: dict[str, object] = {}  # by the model's parameter names, converted
         self.parameter: str | None = None  # the one that is being converted
         self.remark = ""  # what a report says of the result's origin
         self.suspect: Site | None = None

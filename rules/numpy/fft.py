@@ -29,7 +29,7 @@ def _transformed(op: Op, a: Array, lengths: Shape | None, along: Ints) -> Array:
     return Array(tuple(axes), "complex" if "fft" in op.function else None)
 
 
-@model(within(FFT, ALONG_ONE))
+@model(within(FFT, ALONG_ONE), padding="ordering.spectrum")
 def along_one(op: Op, a: Array, n: Dim | None = None, axis: int = -1, *_: Value, **__: Value) -> Array:
     return _transformed(op, a, (n,) if n else None, (axis,))
 

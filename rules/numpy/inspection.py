@@ -89,7 +89,7 @@ def item(op: Op, a: Array, *index: Value) -> Value:
     if a.kind == "int":
         return (a.contents.items[0] if a.contents and a.contents.items and not index else Dim(None)).value
     if a.kind == "float":
-        return Scalar("float", from_data=True)
+        return Scalar("float", from_data=True).worked_out_from(a)
     raise Unsure
 
 

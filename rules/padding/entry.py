@@ -93,7 +93,7 @@ def _arrays_in(value: Value, depth: int) -> Iterator[Array]:
     if isinstance(value, Array):
         yield value
     elif isinstance(value, Scalar):
-        yield from _arrays_in(getattr(value, "source", None), 0)
+        yield from _arrays_in(value.source, 0)
     elif depth:
         holder = value.entries.known if isinstance(value, Dict) else value.slots if isinstance(value, Instance) else {}
         for part in holder.values() or known_items(value) or ():

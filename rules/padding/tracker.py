@@ -184,7 +184,7 @@ class Call:
             return uniform(self._size(size))
         if isinstance(value, Array):
             return self.tracker.record(value)
-        source = getattr(value, "source", None)
+        source = value.source if isinstance(value, Scalar) else None
         if isinstance(source, (Dim, Array)) and (origin := self.read(source)).valid.leaks:
             return origin.map(lambda cell: cell.varied(cell.leaks, cell.sign))
         if isinstance(value, Scalar):  # a sign marks one that is not worked out from a size

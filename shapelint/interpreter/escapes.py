@@ -20,6 +20,8 @@ def escape(m: Machine, values: Iterable[Value], *, containers: bool = True) -> N
         value, mutable = stack.pop()
         if isinstance(value, Array):
             value.forget_contents()
+            if mutable and value.library != "jax":  # it may be masked in place
+                value.padding = None
         elif isinstance(value, _HOLDERS) and (id(value), mutable) not in seen:
             seen.add((id(value), mutable))
             if isinstance(value, Function):

@@ -99,7 +99,8 @@ def _on_numbers(m: Machine, name: str, left: Value, right: Value) -> Value:
         kinds = {scalar.kind for scalar in scalars}
         is_float = "float" in kinds or name == "truediv" or isinstance(left, float) or isinstance(right, float)
         from_data = any(scalar.from_data for scalar in scalars)
-        return Scalar("complex" if "complex" in kinds else "float" if is_float else "number", from_data)
+        result = Scalar("complex" if "complex" in kinds else "float" if is_float else "number", from_data)
+        return result.worked_out_from(left, right)
     a, b = as_dim(left) or Dim(None), as_dim(right) or Dim(None)
     if name in _ON_SIZES:
         return m.simplify(combine(getattr(operator, name), a, b)).value

@@ -80,11 +80,18 @@ class Derived(Unknown):
 class Scalar:
     """A float, complex or str whose value is not known. A "number" is an int or a float."""
 
-    __slots__ = ("from_data", "kind")
+    __slots__ = ("from_data", "kind", "source")
 
     def __init__(self, kind: Literal["number", "float", "complex", "str"], from_data: bool = False) -> None:
         self.kind = kind
         self.from_data = from_data  # read out of an array, so it says nothing about shapes
+        self.source: Value = None  # the one size or array that it is worked out from
+
+    def worked_out_from(self, *operands: Value) -> Self:
+        varying = [each for each in operands if not isinstance(each, (int, float))]
+        if len(varying) == 1:
+            self.source = varying[0].source if isinstance(varying[0], Scalar) else varying[0]
+        return self
 
 
 class Imaginary(Scalar):

@@ -33,7 +33,7 @@ def int_(call: Invocation, value: Value = 0, /) -> Value:
 def float_(call: Invocation, value: Value = 0.0, /) -> Value:
     if isinstance(_concrete(call, value), (int, float)) or value in ("inf", "-inf", "nan"):
         return float(value)  # type: ignore[arg-type]
-    return Scalar("float", from_data=isinstance(value, Array) and value.kind != "int")
+    return Scalar("float", from_data=isinstance(value, Array) and value.kind != "int").worked_out_from(value)
 
 
 @models("complex")
@@ -76,7 +76,7 @@ def math_function(call: Invocation, *args: Value) -> Value:
             return getattr(math, name)(*numbers)
         except (ArithmeticError, TypeError, ValueError):
             pass
-    return Dim(None) if integral else Scalar("float")
+    return Dim(None) if integral else Scalar("float").worked_out_from(*args)
 
 
 @models("abs operator.abs")
