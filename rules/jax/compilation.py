@@ -6,9 +6,9 @@ from collections.abc import Callable
 
 from shapelint.interpreter.heap import UNBOUND
 from shapelint.interpreter.objects import Class, External, Function, Instance, Native, Partial
-from shapelint.interpreter.values import MORE_KEYWORDS, Spread
+from shapelint.interpreter.values import MORE_KEYWORDS, Spread, Test
 
-from ..modeling import Op, Unsure, Value, model, within
+from ..modeling import Array, Op, Unknown, Unsure, Value, model
 from ..modeling.op import STAGED
 from . import tracing
 from .tracing import Args, Kwargs, as_result, as_traced, constants, transformed
@@ -138,22 +138,6 @@ def decorate_with_context(op: Op, manager: Instance, function: Value) -> Value:
     return transformed(op, function, run, keeps_signature=True)
 
 
-_CUSTOM = Class("jax.custom_derivative", frozen=True)
-
-
-@model("jax.custom_jvp", "jax.custom_vjp")
-def custom_derivative(op: Op, fun: Value, nondiff_argnums: Value = (), **_: Value) -> Value:
-    op.checked = True
-    return Instance(_CUSTOM, {"fun": fun})
-
-
-@model(within("jax.custom_derivative", "defjvp defjvps defvjp"))
-def define_rule(op: Op, custom: Instance, *rules: Value, **_: Value) -> Value:
-    op.checked = True
-    return rules[0] if op.function == "defjvp" and rules else None
-
-
-@model("jax.custom_derivative.__call__")
-def call_custom(op: Op, custom: Instance, *args: Value, **kwargs: Value) -> Value:
-    op.delegates = op.checked = True
-    return tracing.call(op, custom.slots["fun"], args, kwargs)
+@model("jax.core.Tracer.__instancecheck__")
+def is_tracer(op: Op, value: Value) -> Value:
+    return (isinstance(value, (Array, Unknown)) and value.traced) or Test()

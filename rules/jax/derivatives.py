@@ -16,6 +16,7 @@ from .tracing import as_result, jax_array, leaf_array, require_alike, transforme
 
 Gradient: TypeAlias = Callable[[Op, Value], Value]  # from the argument that it is taken with respect to
 
+DIFFERENTIATING = "differentiating"  # in `Machine.context`
 _PAIR = "with has_aux=True the function must return a pair, but it returns {0}"
 
 
@@ -46,7 +47,8 @@ def _evaluate(op: Op, function: Value, argnums: Value, has_aux: Value) -> tuple[
     args = list(op.args)
     for number in numbers:
         args[number] = as_primal(op, args[number])
-    result = tracing.call(op, function, args, op.kwargs)
+    with op.m.within(DIFFERENTIATING, True):
+        result = tracing.call(op, function, args, op.kwargs)
     output, auxiliary = tracing.pair(op, result, _PAIR) if has_aux else (result, None)
     selected = tuple(op.args[number] for number in numbers)
     return op.m.resolve(output), auxiliary, selected[0] if isinstance(argnums, int) else selected

@@ -142,7 +142,9 @@ def _children_like(op: Op, node: Node, other: Value, path: str) -> Sequence[Valu
     # One class may be defined once for each way of running its module, and may set an attribute only sometimes.
     both_objects = theirs and isinstance(theirs.kind, Class) and isinstance(node.kind, Class)
     reordered = theirs and theirs.kind == node.kind and sorted(theirs.steps) == sorted(node.steps)
-    if is_leaf(other) or (theirs and not both_objects and not reordered):
+    # What we take for an array because it took part in arithmetic may be a pytree that overloads the operators.
+    is_one_leaf = is_leaf(other) and not (isinstance(other, Array) and other.is_blank)
+    if is_one_leaf or (theirs and not both_objects and not reordered):
         raise Mismatch(path, _describe_node(node), describe(op, other))
     return [opaque(other) for _ in node.children]
 

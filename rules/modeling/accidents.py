@@ -18,17 +18,18 @@ def check(op: Op, a: Array, b: Array) -> None:
         return
     short, long = (a, b) if len(a.axes) < len(b.axes) else (b, a)
     if a.has_rank and b.has_rank:
-        _column_with_vector(op, long.shape, short.shape)
+        _column_with_vector(op, long.shape, short.shape, bool(a.contents and b.contents))
     if (a.has_rank and b.has_rank) or a.axes[0] is b.axes[0]:
         _lost_keepdims(op, long.axes, short.axes, operand=0 if short is a else 1)
 
 
-def _column_with_vector(op: Op, column: Shape, vector: Shape) -> None:
+def _column_with_vector(op: Op, column: Shape, vector: Shape, are_indices: bool) -> None:
     if len(column) != 2 or column[1].size != 1 or vector[0].size in (0, 1) or not op.holds(column[0], "eq", vector[0]):
         return
     note = column[1].note
-    # Wherever the axis was added, an ordering of all pairs is how a triangular mask is made.
-    if not (isinstance(note, Added) and (note.is_meant_here(op.m) or op.function in ("lt", "le", "gt", "ge"))):
+    # Wherever the axis was added, these are how a grid or a triangular mask is made.
+    makes_grid = are_indices or op.function in ("lt", "le", "gt", "ge", "hypot", "arctan2")
+    if not (isinstance(note, Added) and (makes_grid or note.is_meant_here(op.m))):
         op.warn(
             "silent-broadcast",
             f"{show(column)} with {show(vector)} broadcasts to {show((vector[0], vector[0]))}",

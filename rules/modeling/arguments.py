@@ -130,7 +130,7 @@ def to_dim(op: Op, value: Value) -> Dim:
         return Dim(value.as_integer.size)
     if dim := as_dim(value):
         return op.m.simplify(dim)
-    if isinstance(value, float) or (isinstance(value, (Scalar, Array)) and value.kind == "float"):
+    if isinstance(value, float) or (getattr(value, "kind", None) == "float" and not getattr(value, "axes", ())):
         op.not_an_integer(value)
     if isinstance(value, (Test, Scalar)) or (isinstance(value, Array) and (not value.axes or value.is_blank)):
         return Dim(None)

@@ -7,6 +7,7 @@ from functools import cached_property
 from operator import attrgetter
 from typing import Any, NamedTuple
 
+from shapelint.interpreter.axes import chain
 from shapelint.interpreter.calls import is_open
 from shapelint.interpreter.contract import Note
 from shapelint.interpreter.escapes import escape
@@ -155,7 +156,8 @@ def _finish(op: Op, result: Value, kind: DType | bool | None) -> Value:
         result.slots = {name: _finish(op, field, kind) for name, field in result.slots.items()}
     if not isinstance(result, Array) or op.delegates:
         return result
-    array = Array(result.axes, result.kind, op.library, op.traces, result.contents, result.reason)
+    axes = result.axes if len(result.axes) < 2 else chain(result.axes)
+    array = Array(axes, result.kind, op.library, op.traces, result.contents, result.reason)
     if not isinstance(kind, bool):
         array.kind = kind
         array.contents = array.contents if kind == "int" else None

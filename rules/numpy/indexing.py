@@ -5,6 +5,7 @@ from __future__ import annotations
 from shapelint.dims import Poly
 from shapelint.interpreter import staging
 from shapelint.interpreter.axes import peel
+from shapelint.interpreter.exceptions import last_name
 from shapelint.interpreter.objects import Class, Instance
 from shapelint.interpreter.values import List, Range, Scalar, Slice, as_dim
 
@@ -162,6 +163,15 @@ def _selected(op: Op, a: Array, index: Array, dims: Shape, checks_bounds: bool) 
     return index.axes
 
 
+def _may_be_guarded(op: Op, index: Array) -> bool:
+    """Whether a test may keep this pass of a loop or this call in range, or a `where` hides what JAX clamps."""
+    m = op.m
+    if m.guard.depth and (m.unrolling or len(m.frames) > 1):
+        return True
+    value = getattr(m.frame.statement, "value", None)
+    return op.is_jax and bool(index.axes) and last_name(value) in ("where", "select")
+
+
 def check_bounds(
     op: Op, index: Array, size: Dim, shape: str, *, clamps: bool = True, end_included: bool = False
 ) -> None:
@@ -174,6 +184,8 @@ def check_bounds(
     if worst is None:
         if isinstance(known.high.size, int) and known.high.size > 0 and op.library == "numpy":
             op.m.assume(limit, "gt", known.high)
+        return
+    if _may_be_guarded(op, index):
         return
     message, label = f"index {worst} is out of bounds for shape {shape}", f"the axis has size {size}"
     if not (op.is_jax and clamps):

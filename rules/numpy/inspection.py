@@ -132,4 +132,5 @@ ASSERTIONS = within(
 
 @model(ASSERTIONS)
 def assertion(op: Op, *_: Value, **__: Value) -> None:
-    """It only reads its arguments, so what we know of them stands."""
+    """It only reads its arguments, so what we know of them stands. But it may tie their sizes together."""
+    op.m.guard = op.m.guard.misreading()

@@ -156,6 +156,11 @@ def of_length(op: Op, M: Dim, *_: Value, **__: Value) -> Array:
     return Array((M,), "float")
 
 
+@model(in_scipy("lfilter_zi"))
+def lfilter_zi(op: Op, b: Array, a: Array) -> Array:
+    return Array((op.greatest(product(b.shape), product(a.shape)) - 1,), "float")
+
+
 @model(in_scipy("get_window"))
 def get_window(op: Op, window: Value, Nx: Dim, fftbins: Value = True) -> Array:
     return Array((Nx,), "float")

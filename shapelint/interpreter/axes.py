@@ -182,11 +182,9 @@ def variadic_at(axes: Axes) -> int | None:
 
 def chain(*parts: Axes) -> Axes:
     """Shapes end to end. All that lies between two runs of unknown length becomes one."""
-    axes = [axis for part in parts for axis in part]
+    axes = parts[0] if len(parts) == 1 else sum(parts, ())
     runs = [position for position, axis in enumerate(axes) if type(axis) is not Dim]
-    if len(runs) > 1:
-        axes[runs[0] : runs[-1] + 1] = [Variadic()]
-    return tuple(axes)
+    return axes if len(runs) < 2 else (*axes[: runs[0]], Variadic(), *axes[runs[-1] + 1 :])
 
 
 def peel(axes: Axes, front: int, back: int) -> tuple[Shape, Axes, Shape] | None:

@@ -232,6 +232,8 @@ def report_failed_check(m: Machine, test: ir.Expr) -> None:
 
 def _tests_emptiness(test: ir.Expr) -> bool:
     """A symbolic axis is taken not to be empty, which is no ground for saying that it cannot be."""
+    if isinstance(test, ir.Logical):
+        return _tests_emptiness(test.left) or _tests_emptiness(test.right)
     sides = [side for _, side in test.comparisons] if isinstance(test, ir.Compare) else []
     sizes = [size for side in sides for size in (side.items if isinstance(side, ir.Display) else [side])]
     return any(isinstance(size, ir.Constant) and size.value == 0 for size in sizes)

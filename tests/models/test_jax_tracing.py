@@ -11,7 +11,7 @@ from shapelint.rules.modeling import within
 COVERS = [
     *within("jax", "jit checkpoint remat named_call named_scope block_until_ready custom_jvp custom_vjp"),
     *within("jax", "ensure_compile_time_eval disable_jit context_manager.__call__ profiler.annotate_function"),
-    *within("jax", "ad_checkpoint.checkpoint_name"),
+    *within("jax", "ad_checkpoint.checkpoint_name core.Tracer.__instancecheck__"),
     *within("jax.custom_derivative", "defjvp defjvps defvjp __call__"),
 ]
 
@@ -38,6 +38,7 @@ jit(lambda x: x if x.sum() > 0 else -x)(z(3)) => dynamic-shape
 jit(lambda x, flag: x if flag else -x)(z(3), True) => dynamic-shape
 jit(lambda x: max(x[0], 0))(z(3)) => dynamic-shape
 jit(lambda x: float(x[0]))(z(3)) => dynamic-shape
+out = jit(lambda x: x if isinstance(x, jax.core.Tracer) else float(x[0]))(z(3))
 jit(lambda x: x[0].item())(z(3)) => dynamic-shape
 jit(lambda n: [1 for _ in range(n)])(3) => dynamic-shape
 jit(lambda n: [1, 2][n])(1) => dynamic-shape

@@ -181,6 +181,7 @@ CASES = [
     Case(in_ma("masked_less masked_less_equal masked_values"), "F(f[*b n], 0.5)", draws=2),
     Case(in_ma("masked_inside masked_outside"), "F(f[*b n], 0.2, 0.5)", draws=2),
     Case(in_ma("masked_where"), "F(b[n #m], f[n m])", draws=16),
+    Case(within("scipy.signal", "lfilter_zi"), "F(xp.ones({n} + 1), xp.ones({m} + 1))", draws=6),
     Case(in_ma("compressed"), "F(f[*b])", exact=False, draws=3),
 ]
 

@@ -1,0 +1,26 @@
+"""The pairs of programs under fixtures/: each fault is caught, and each fix is clean."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from shapelint import check_source
+
+FIXTURES = Path(__file__).parents[2] / "fixtures"
+MISSED = {
+    "income_chain_discretised",  # both axes of the square come from one vector, as in a symmetric matrix
+    "seismic_station_gather",  # an `except` might skip any item of the list
+    "poisson_sparse_rod",  # sparse matrices have no models
+    "sklearn_calibration_table",  # nor has scikit-learn
+}
+
+
+@pytest.mark.parametrize("bug", sorted(FIXTURES.glob("*/*/*.bug.py")), ids=lambda path: path.name)
+def test_the_fault_is_caught_and_the_fix_is_clean(bug):
+    name, text = bug.name.removesuffix(".bug.py"), bug.read_text("utf-8")
+    (line,) = (number for number, line in enumerate(text.splitlines(), 1) if "# expect:" in line)
+    findings = check_source(re.sub(r" *# expect:.*", "", text))
+    places = [place for f in findings for place in (f.location, *f.calls, *(note.location for note in f.notes))]
+    assert any(place.line <= line <= place.end_line for place in places) == (name not in MISSED)
+    assert check_source(bug.with_name(f"{name}.ok.py").read_text("utf-8")) == []
