@@ -198,7 +198,11 @@ class Op:
             if (witness := self.m.facts.counterexample(claim.negated())) is not None:
                 self.fail(rule, message, counterexample=witness)
         elif staging.is_exported(self.m.simplify(Dim(claim.size))):
-            cure = f'add the constraint "{claim}"'
+            # JAX does not take a constraint on a remainder to mean that a size divides.
+            divides = "%" in str(claim)
+            cure = (
+                "write the size as a multiple in the spec, as in `4*n`" if divides else f'add the constraint "{claim}"'
+            )
             self.fail("unmaskable-call", f"{self.function} needs {claim}, which is not known to hold", help=cure)
         self.m.assume(left, relation, right)
 
