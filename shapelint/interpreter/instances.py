@@ -9,7 +9,7 @@ from shapelint.interpreter.contract import Unit
 from shapelint.interpreter.escapes import escape, units_in_sight
 from shapelint.interpreter.heap import UNBOUND
 from shapelint.interpreter.machine import Machine
-from shapelint.interpreter.objects import Class, Descriptor, Function, Instance, Native
+from shapelint.interpreter.objects import Class, Descriptor, External, Function, Instance, Native
 from shapelint.interpreter.values import Unknown, Value
 from shapelint.syntax import ir
 
@@ -76,6 +76,8 @@ def field_value(m: Machine, instance: Instance, name: str) -> Value:
     """A field of a symbolic instance, as its annotation declares it."""
     field = instance.cls.fields[name]
     declared = signatures.evaluate_hint(m, field.scope, field.annotation) if field.scope and field.annotation else None
+    if instance.cls.pytree and not field.static and isinstance(declared, External):
+        declared = None  # a leaf that is declared `float` or `int` holds an array once the record is batched
     value = signatures.symbolic_value(m, declared, name, instance.sizes, nullable=field.default is None)
     instance.slots[name] = value
     return value
