@@ -23,10 +23,10 @@ from ..modeling import (
     Variadic,
     chain,
     model,
-    product,
     to_array,
     within,
 )
+from ..numpy.common import count_of
 
 RULE = "annotation-mismatch"
 
@@ -122,14 +122,12 @@ def assert_rank(op: Op, inputs: Value, expected_ranks: Value, **_: Value) -> Non
         _require_rank(op, array, rank)
 
 
-def _count(array: Array) -> Dim:
-    return product(array.shape) if array.has_rank else Dim(None)
-
-
 @model(in_chex("assert_size"))
 def assert_size(op: Op, inputs: Value, expected_sizes: Value, **_: Value) -> None:
     for array, size in _paired(op, inputs, expected_sizes, known_items(expected_sizes)):
-        _require_size(op, _count(array), size, f"the array {array} has {{0}} elements, but is asserted to have {{1}}")
+        _require_size(
+            op, count_of(op, array), size, f"the array {array} has {{0}} elements, but is asserted to have {{1}}"
+        )
 
 
 def _require_alike(op: Op, a: Array, b: Array) -> None:
@@ -168,16 +166,16 @@ def assert_equal_shape_suffix(op: Op, inputs: Value, suffix_len: int, **_: Value
 def assert_equal_measure(op: Op, inputs: Value, **_: Value) -> None:
     what = op.function.removeprefix("assert_equal_")
     for a, b in pairwise(_arrays(op, inputs)):
-        ours, theirs = (rank_of(array.axes) if what == "rank" else _count(array) for array in (a, b))
+        ours, theirs = (rank_of(array.axes) if what == "rank" else count_of(op, array) for array in (a, b))
         op.same(ours, theirs, RULE, f"the arrays {a} and {b} are asserted to have the same {what}")
 
 
 def _axis_size(op: Op, tensor: Array, axis: int) -> Dim:
     if tensor.has_rank and not -tensor.ndim <= axis < tensor.ndim:
         op.fail(RULE, f"the array {tensor} is asserted to have an axis {axis}")
-    return (
-        tensor.axes[0].at(axis) if tensor.is_blank and isinstance(tensor.axes[0], Variadic) else op.size(tensor, axis)
-    )
+    if tensor.is_blank and isinstance(run := tensor.axes[0], Variadic):
+        return run.at(axis)
+    return op.size(tensor, axis)
 
 
 @model(in_chex("assert_axis_dimension"))
@@ -238,7 +236,7 @@ def assert_tree_shape_suffix(op: Op, tree: Value, shape_suffix: Value, **_: Valu
 
 @model(in_chex("assert_trees_all_equal_shapes assert_trees_all_equal_shapes_and_dtypes"))
 def assert_trees_all_equal_shapes(op: Op, *trees: Value, **_: Value) -> None:
-    def compare(path: str, a: Value, b: Value) -> Value:
+    def compare(_: str, a: Value, b: Value) -> Value:
         if isinstance(a, Array) and isinstance(b, Array):
             op.operands.clear()
             _require_alike(op, to_array(op, a), to_array(op, b))

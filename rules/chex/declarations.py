@@ -50,13 +50,9 @@ def _table(value: Value) -> Instance:
 
 
 def _named(table: Value, letter: str) -> Value:
-    return (
-        None
-        if letter == "*"
-        else int(letter)
-        if letter.isdecimal()
-        else _table(table).slots.get(letter, Unknown("a size"))
-    )
+    if letter == "*":
+        return None
+    return int(letter) if letter.isdecimal() else _table(table).slots.get(letter, Unknown("a size"))
 
 
 @model("chex.Dimensions.size")

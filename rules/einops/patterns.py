@@ -7,9 +7,9 @@ from typing import TypeVar
 
 from shapelint.interpreter.axes import peel
 from shapelint.specs.einops import ELLIPSIS, Group, Side
-from shapelint.specs.errors import SpecError, SpecTooLarge
 
 from ..modeling import Array, Axes, Dim, Op, Shape, Unknown, Unsure, Value, product
+from ..numpy.common import reading
 from ..numpy.reshaping import quotient
 
 RULE = "reshape-mismatch"
@@ -18,12 +18,8 @@ T = TypeVar("T")
 
 
 def parsed(op: Op, parse: Callable[[str], T], pattern: str, rule: str = RULE) -> T:
-    try:
+    with reading(op, rule, "pattern", pattern):
         return parse(pattern)
-    except SpecTooLarge:
-        raise Unsure from None
-    except SpecError as error:
-        op.fail(rule, f"malformed pattern {pattern!r}: {error}")
 
 
 def as_result(op: Op, array: Array) -> Value:

@@ -5,8 +5,8 @@ from __future__ import annotations
 from shapelint.interpreter.heap import UNBOUND
 from shapelint.interpreter.objects import Class, Field
 
-from ..flax.classes import declare, members, new_array
-from ..modeling import Array, Axes, Op, Shape, Unknown, Value
+from ..modeling import Array, Op, Shape
+from ..networks import declare, members
 from .modules import MODULE
 
 BATCH_CURE = "an Equinox layer takes one example: apply jax.vmap to it for each batch axis"
@@ -25,12 +25,6 @@ def inits(classes: str) -> list[str]:
 
 def calls(classes: str) -> list[str]:
     return members("equinox.nn", classes, "__call__")
-
-
-def optional_array(op: Op, wanted: Value, axes: Axes) -> Value:
-    if isinstance(wanted, bool):
-        return new_array(op, axes) if wanted else None
-    return Unknown("a parameter that may be left out")
 
 
 def require_one_example(op: Op, x: Array, rank: int) -> Shape:

@@ -8,12 +8,10 @@ from shapelint.interpreter.objects import External, Function, Instance
 from shapelint.interpreter.sequences import known_items
 from shapelint.interpreter.values import Slice
 
-from ..flax import layers
-from ..flax.classes import Layer, new_array
 from ..modeling import Array, Dim, Op, Shape, Unknown, Unsure, Value, model, show, to_array, to_dim, to_shape
-from .classes import BATCH_CURE, calls, inits, layer_class, optional_array, require_one_example
+from ..networks import RULE, Carry, Layer, divides, dropped_out, embedded, new_array, optional_array, takes
+from .classes import BATCH_CURE, calls, inits, layer_class, require_one_example
 
-RULE = layers.RULE
 MAX_DEPTH = 64
 _RELU, _IDENTITY = External("jax.nn.relu"), External("jax.nn.identity")
 
@@ -61,7 +59,7 @@ def _applied(op: Op, weight: Array, x: Array) -> Shape:
         raise Unsure
     rows, columns = weight.shape
     if x.ndim == 1:
-        layers.takes(op, x, x.shape[0], columns)
+        takes(op, x, x.shape[0], columns)
         return (rows,)
     message = f"this {op.function} takes a vector of {columns} features, but gets shape {x}"
     if not x.axes:
@@ -139,19 +137,19 @@ def make_embedding(
 ) -> None:
     layer = Layer(op, self)
     if weight is None:
-        shape = (to_dim(op, num_embeddings), to_dim(op, embedding_size))
+        count, size = to_dim(op, num_embeddings), to_dim(op, embedding_size)
     else:
-        shape = (*op.rank(to_array(op, weight), 2),)  # type: ignore[assignment]
-    layer.store(weight=new_array(op, shape), num_embeddings=shape[0].value, embedding_size=shape[1].value)
+        count, size = op.rank(to_array(op, weight), 2)
+    layer.store(weight=new_array(op, (count, size)), num_embeddings=count.value, embedding_size=size.value)
 
 
 @model(calls("Embedding"), padding="layers.embed")
 def embedding(op: Op, self: Instance, x: Array, *, key: Value = None) -> Array:
     layer = Layer(op, self)
-    return layers.embedded(Array(require_one_example(op, x, 0)), layer.weight("weight"))
+    return embedded(Array(require_one_example(op, x, 0)), layer.weight("weight"))
 
 
-def _with_state(result: Array, state: Value) -> Value:
+def _with_state(result: Value, state: Value) -> Value:
     return result if state is UNBOUND else (result, Unknown("a model's state"))
 
 
@@ -189,7 +187,7 @@ def make_group_norm(
 ) -> None:
     layer = Layer(op, self)
     size = Dim(None) if channels is None else to_dim(op, channels)
-    layers.divides(op, groups, size, "equal groups")
+    divides(op, groups, size, "equal groups")
     weight = optional_array(op, channelwise_affine, (size,))
     layer.store(groups=groups.value, channels=channels, weight=weight, bias=weight)
 
@@ -198,9 +196,9 @@ def make_group_norm(
 def group_norm(op: Op, self: Instance, x: Array, state: Value = UNBOUND, *, key: Value = None) -> Value:
     layer = Layer(op, self)
     if x.has_rank and x.axes:
-        layers.divides(op, layer.size("groups"), x.shape[0], "equal groups")
+        divides(op, layer.size("groups"), x.shape[0], "equal groups")
         if isinstance(weight := layer["weight"], Array) and op.holds(weight.shape[-1], "ne", 1):
-            layers.takes(op, x, x.shape[0], weight.shape[-1], "channels on its first axis", "broadcast-mismatch")
+            takes(op, x, x.shape[0], weight.shape[-1], "channels on its first axis", "broadcast-mismatch")
     return _with_state(Array(x.axes, x.kind), state)
 
 
@@ -222,7 +220,7 @@ def make_batch_norm(
 def batch_norm(op: Op, self: Instance, x: Array, state: Value, **_: Value) -> Value:
     layer = Layer(op, self)
     if x.has_rank and x.axes and isinstance(layer["weight"], Array):
-        layers.takes(op, x, x.shape[0], layer.size("input_size"), "channels on its first axis", "broadcast-mismatch")
+        takes(op, x, x.shape[0], layer.size("input_size"), "channels on its first axis", "broadcast-mismatch")
     return _with_state(Array(x.axes, "float"), state)
 
 
@@ -233,7 +231,7 @@ def make_dropout(op: Op, self: Instance, p: Value = 0.5, inference: Value = Fals
 
 @model(calls("Dropout"), padding="layers.dropout")
 def dropout(op: Op, self: Instance, x: Array, **_: Value) -> Array:
-    return Array(x.axes, x.kind if x.kind == "float" else None)
+    return dropped_out(x)
 
 
 @model(inits("RotaryPositionalEmbedding"))
@@ -245,7 +243,7 @@ def make_rotary(op: Op, self: Instance, embedding_size: Dim, theta: Value = 0) -
 def rotary(op: Op, self: Instance, x: Array, *, key: Value = None) -> Array:
     size = Layer(op, self).size("embedding_size")
     length, features = require_one_example(op, x, 2)
-    return Array((length, layers.takes(op, x, features, size, rule="broadcast-mismatch")), "float")
+    return Array((length, takes(op, x, features, size, rule="broadcast-mismatch")), "float")
 
 
 @model(inits("Identity"))
@@ -257,7 +255,7 @@ def make_identity(op: Op, self: Instance, *_: Value, **__: Value) -> None:
 def apply_function(op: Op, self: Instance, x: Value, *, key: Value = None) -> Value:
     op.delegates = True
     layer = Layer(op, self)
-    return x if op.function == "Identity" else op.call(layer["fn"], x)
+    return x if layer.kind == "Identity" else op.call(layer["fn"], x)
 
 
 @model(inits("Sequential"))
@@ -277,7 +275,7 @@ def sequential(op: Op, self: Instance, x: Value, state: Value = UNBOUND, *, key:
             x = op.call(part, x, key=each_key)
         else:
             x = (known_items(op.call(part, x, state=state, key=each_key)) or (Unknown("a layer's output"),))[0]
-    return x if state is UNBOUND else (x, Unknown("a model's state"))
+    return _with_state(x, state)
 
 
 @model("equinox.nn.Sequential.__getitem__")
@@ -329,7 +327,7 @@ def attention(op: Op, self: Instance, query: Array, key_: Array, value: Array, m
     lengths = []
     for name, x in (("query", query), ("key", key_), ("value", value)):
         length, features = require_one_example(op, x, 2)
-        layers.takes(op, x, features, layer.part(f"{name}_proj").weight("weight").shape[-1], f"{name} features")
+        takes(op, x, features, layer.part(f"{name}_proj").weight("weight").shape[-1], f"{name} features")
         lengths.append(length)
     op.same(lengths[1], lengths[2], RULE, "there are {0} keys, but {1} values")
     if isinstance(mask, Array) and (given := to_array(op, mask)).has_rank:
@@ -341,17 +339,17 @@ def attention(op: Op, self: Instance, query: Array, key_: Array, value: Array, m
 @model(inits("GRUCell LSTMCell"))
 def make_cell(op: Op, self: Instance, input_size: Dim, hidden_size: Dim, use_bias: Value = True, **_: Value) -> None:
     layer = Layer(op, self)
-    gates = hidden_size * (3 if op.function == "GRUCell" else 4)
+    gates = hidden_size * (3 if layer.kind == "GRUCell" else 4)
     layer.store(weight_ih=new_array(op, (gates, input_size)), weight_hh=new_array(op, (gates, hidden_size)))
     layer.store(input_size=input_size.value, hidden_size=hidden_size.value, bias=optional_array(op, use_bias, (gates,)))
-    if op.function == "GRUCell":
+    if layer.kind == "GRUCell":
         layer.store(bias_n=optional_array(op, use_bias, (hidden_size,)))
 
 
 @model(calls("GRUCell LSTMCell"), padding="layers.recurrent")
 def cell(op: Op, self: Instance, input: Array, hidden: Value, *, key: Value = None) -> Value:
     layer = Layer(op, self)
-    state = layers.Carry.of(op, hidden, op.function == "LSTMCell", hidden_at=0)
+    state = Carry.of(op, hidden, layer.kind == "LSTMCell", hidden_at=0)
     weights = layer.weight("weight_ih"), layer.weight("weight_hh")
     ranks = [len(_applied(op, w, x)) for w, x in zip(weights, (input, state.hidden), strict=True) if x.has_rank]
     new = Array(op.broadcast(weights[1].shape[-1:], state.memory or ()), "float")

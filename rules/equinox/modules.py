@@ -10,9 +10,9 @@ from shapelint.interpreter.sequences import known_items
 from shapelint.interpreter.standard import records
 from shapelint.interpreter.values import Scalar, Test
 
-from ..flax.classes import native
 from ..jax import pytrees
 from ..modeling import Array, Op, Unknown, Unsure, Value, constant, model, within
+from ..networks import native
 from ..optax.optimizers import updated
 
 MODULE = Class("equinox.Module", record="dataclass", frozen=True, pytree=True)
@@ -57,10 +57,7 @@ def filtered(op: Op, tree: Value, spec: Value, inverse: bool = False, replace: V
         return pytrees.map_leaves(op, keep, subtree) if pytrees.is_leaf(test) else pytrees.opaque(subtree, False)
 
     op.delegates = op.checked = True
-    try:
-        return pytrees.map_leaves(op, select, spec, tree)
-    except pytrees.Mismatch:
-        raise Unsure from None
+    return pytrees.map_leaves(op, select, spec, tree)
 
 
 @model("equinox.filter")
@@ -85,10 +82,7 @@ def combine(op: Op, first: Value, *rest: Value) -> Value:
         return next((leaf for leaf in leaves if leaf is not None), None)
 
     op.delegates = op.checked = True
-    try:
-        return pytrees.map_leaves(op, pick, first, *rest, stop=_is_none)
-    except pytrees.Mismatch:
-        raise Unsure from None
+    return pytrees.map_leaves(op, pick, first, *rest, stop=_is_none)
 
 
 @model("equinox.apply_updates")

@@ -5,12 +5,12 @@ from __future__ import annotations
 from shapelint.interpreter.heap import UNBOUND
 from shapelint.interpreter.objects import External
 
-from ..flax.classes import native
 from ..jax import tracing
 from ..jax.batching import vmapped
 from ..jax.compilation import decorator, jitted
 from ..jax.derivatives import differentiated, tangent_like
 from ..modeling import Array, Op, Unsure, Value, model, within
+from ..networks import native
 from ..optax.optimizers import updated
 from .modules import filtered
 

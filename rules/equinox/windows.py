@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from shapelint.interpreter.objects import Instance
 
-from ..flax.classes import Layer, new_array
-from ..flax.layers import divides, each_axis, each_padding, takes
 from ..jax.lax_windows import Padding, dilated, window_count
 from ..modeling import Array, Dim, Op, Shape, Unsure, Value, model, to_dim, to_int, to_shape
-from .classes import calls, inits, layer_class, optional_array, require_one_example
+from ..networks import Layer, divides, each_axis, each_padding, new_array, optional_array, takes
+from ..numpy.common import or_empty
+from .classes import calls, inits, layer_class, require_one_example
 
 _WINDOW = "num_spatial_dims kernel_size stride padding"
 _DEFAULTS: dict[str, Value] = {"stride": 1, "padding": 0, "output_padding": 0, "dilation": 1, "groups": 1}
@@ -29,8 +29,9 @@ for _name in _ADAPTIVE_POOLS.split():
     layer_class(_name, static="target_shape")
 
 
-def _rank_in_name(op: Op) -> int:
-    return int(op.name.removesuffix(".__init__")[-2])
+def _rank_in_name(layer: Layer) -> int:
+    """The 2 of `Conv2d`."""
+    return int(layer.kind[-2])
 
 
 def _store_sizes(layer: Layer, count: int, **options: Value) -> None:
@@ -41,15 +42,15 @@ def _store_sizes(layer: Layer, count: int, **options: Value) -> None:
 
 @model(inits(f"Conv ConvTranspose {_ranked('Conv', 'ConvTranspose')}"))
 def make_convolution(op: Op, self: Instance, *args: Value, **kwargs: Value) -> None:
-    is_general = op.name.endswith(("Conv.__init__", "Transpose.__init__"))
+    layer = Layer(op, self)
+    is_general = layer.kind in ("Conv", "ConvTranspose")
     middle = "padding output_padding" if is_general else "output_padding padding"
-    names = f"in_channels out_channels kernel_size stride {middle if 'Transpose' in op.name else 'padding'}"
+    names = f"in_channels out_channels kernel_size stride {middle if 'Transpose' in layer.kind else 'padding'}"
     order = f"{'num_spatial_dims ' * is_general}{names} dilation groups use_bias".split()
     given = {**_DEFAULTS, **dict(zip(order, args, strict=False)), **kwargs}
-    count = to_int(op, given.get("num_spatial_dims")) if is_general else _rank_in_name(op)
+    count = to_int(op, given.get("num_spatial_dims")) if is_general else _rank_in_name(layer)
     if not 0 <= count < 32 or "kernel_size" not in given:
         raise Unsure
-    layer = Layer(op, self)
     incoming, outgoing, groups = (to_dim(op, given.get(name)) for name in ("in_channels", "out_channels", "groups"))
     window = each_axis(op, given["kernel_size"], count, "kernel_size")
     grouped = incoming if groups.size == 1 else divides(op, groups, incoming, "groups")
@@ -76,14 +77,13 @@ def _transposed_count(op: Op, size: Dim, step: Dim, dilation: Dim, extra: Dim, w
     if padding in ("SAME", "SAME_LOWER"):
         return size * step - extra
     cropped = 0 if isinstance(padding, str) else padding[0] + padding[1]
-    count = (size - 1) * step + dilated(op, window, dilation) + extra - cropped
-    return Dim(0) if op.holds(count, "lt", 0) else count
+    return or_empty(op, (size - 1) * step + dilated(op, window, dilation) + extra - cropped)
 
 
 @model(calls("Conv ConvTranspose"), padding="layers.convolution")
 def convolution(op: Op, self: Instance, x: Array, *, key: Value = None) -> Array:
-    transposed = "Transpose" in op.name
     layer = Layer(op, self)
+    transposed = layer.kind == "ConvTranspose"
     channels, columns, paddings = _geometry(layer, x, "stride", "dilation", "output_padding")
     weight = layer.weight("weight").shape
     if len(weight) != len(paddings) + 2:
@@ -103,7 +103,8 @@ def convolution(op: Op, self: Instance, x: Array, *, key: Value = None) -> Array
 def make_pool(
     op: Op, self: Instance, kernel_size: Value, stride: Value = 1, padding: Value = 0, use_ceil: Value = False
 ) -> None:
-    count, layer = _rank_in_name(op), Layer(op, self)
+    layer = Layer(op, self)
+    count = _rank_in_name(layer)
     _store_sizes(layer, count, kernel_size=kernel_size, stride=stride)
     layer.store(num_spatial_dims=count, padding=padding, use_ceil=use_ceil)
 
@@ -122,8 +123,8 @@ def pool(op: Op, self: Instance, x: Array, *, key: Value = None) -> Array:
 
 @model(inits(_ADAPTIVE_POOLS))
 def make_adaptive_pool(op: Op, self: Instance, target_shape: Value) -> None:
-    count = _rank_in_name(op)
-    _store_sizes(Layer(op, self), count, target_shape=target_shape)
+    layer = Layer(op, self)
+    _store_sizes(layer, _rank_in_name(layer), target_shape=target_shape)
 
 
 @model(calls(_ADAPTIVE_POOLS))

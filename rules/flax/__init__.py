@@ -1,1 +1,1 @@
-"""Flax: linen, NNX, and the shapes of layers, which Equinox shares."""
+"""Flax: linen and NNX."""

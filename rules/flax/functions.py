@@ -5,8 +5,8 @@ from __future__ import annotations
 from shapelint.interpreter.objects import External
 
 from ..modeling import Array, Op, Shape, Unsure, Value, alias, model, within
+from ..networks import native
 from . import layers
-from .classes import native
 
 alias("flax.linen.activation", "jax.nn")
 alias("flax.linen", "jax.nn")

@@ -1,48 +1,18 @@
-"""The shapes of the common layers, given their weights. linen, NNX and Equinox share them."""
+"""The shapes of the common layers, given their weights. linen and NNX share them."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from shapelint.interpreter import calls
 from shapelint.interpreter.sequences import known_items
 from shapelint.interpreter.values import Dict, List, shape_value
 
-from ..jax.lax_windows import Padding, paddings, per_axis, transposed_count, window_count
-from ..modeling import Array, Axes, Dim, Op, Shape, Unknown, Unsure, Value, chain, to_array, to_dim
+from ..jax.lax_windows import paddings, per_axis, transposed_count, window_count
+from ..modeling import Array, Axes, Dim, Op, Shape, Unknown, Unsure, Value, chain, to_array
 from ..modeling.arguments import to_ints
-from ..numpy.products import without
-from .classes import Layer
-
-RULE = "contraction-mismatch"
-
-
-def is_size(value: Value) -> bool:
-    return isinstance(value, int | Dim)
-
-
-def each_axis(op: Op, value: Value, count: int, what: str) -> Shape:
-    """An option that is one size for all of `count` axes, or one for each."""
-    return (to_dim(op, value),) * count if is_size(value) else per_axis(op, value, count, what)
-
-
-def each_padding(op: Op, value: Value, count: int) -> tuple[Padding, ...]:
-    """A name, one size for both ends of all axes, or for each axis a size or a pair."""
-    items = (value,) * count if is_size(value) else None if isinstance(value, str) else known_items(value)
-    pairs = value if items is None else tuple((item, item) if is_size(item) else item for item in items)
-    return paddings(op, pairs, count)
-
-
-def takes(op: Op, x: Array, found: Dim, wanted: Dim, what: str = "features", rule: str = RULE) -> Dim:
-    """Require that an axis of the input has the size that the layer was made for."""
-    return op.same(found, wanted, rule, f"this {op.function} takes {{1}} {what}, but gets {{0}}, in shape {x}")
-
-
-def divides(op: Op, parts: Dim, whole: Dim, what: str) -> Dim:
-    """The size of each of some equal parts, such as heads or groups."""
-    op.require(whole % parts, "eq", 0, "reshape-mismatch", f"{whole} features do not split into {parts} {what}")
-    return op.m.simplify(whole // parts)
+from ..networks import RULE, Carry, Layer, each_axis, each_padding, takes
+from ..numpy.common import without
 
 
 def dense(op: Op, x: Array, kernel: Axes, count: int = 1) -> Array:
@@ -60,10 +30,6 @@ def moved_last(op: Op, x: Array, axes: tuple[int, ...]) -> Array:
     return x.copy((*without(x.axes, positions), *(x.axes[position] for position in positions)))
 
 
-def embedded(ids: Array, table: Array) -> Array:
-    return Array(chain(ids.axes, table.shape[1:]), "float")
-
-
 def feature_sizes(op: Op, x: Array, axes: Value) -> Shape:
     """The sizes of the axes that a normalization has weights for."""
     chosen = to_ints(op, axes)
@@ -73,7 +39,7 @@ def feature_sizes(op: Op, x: Array, axes: Value) -> Shape:
 
 
 def channels_last(layer: Layer, x: Array, kernel: Shape, transposed: bool) -> Array:
-    """One of Flax's convolutions. The kernel's axes are the window, the input features and the output features."""
+    """A convolution. The kernel's axes are the window, the input features and the output features."""
     op, count = layer.op, len(kernel) - 2
     batch, (*spatial, features) = op.core(x, count + 1)
     takes(op, x, features, kernel[-2] if transposed else kernel[-2] * layer.size("feature_group_count"))
@@ -88,7 +54,7 @@ def channels_last(layer: Layer, x: Array, kernel: Shape, transposed: bool) -> Ar
 
 
 def pooled(op: Op, x: Array, window: Shape, strides: Value, padding: Value) -> Array:
-    """One of Flax's poolings: the window leaves out the batch axes and the features."""
+    """A pooling. The window leaves out the batch axes and the features."""
     count = len(window)
     if x.has_rank and x.ndim <= count:
         message = f"a window of {count} axes and the features need {count + 1} axes, but the input has shape {x}"
@@ -122,32 +88,15 @@ def attended(op: Op, query: Array, key: Array, value: Array, *masks: Value) -> A
 
 
 def attention_inputs(op: Op, queries: Array, keys: Value, values: Value) -> tuple[Array, Array, Array]:
-    """In Flax, the keys default to the queries, and the values to the keys."""
+    """The keys default to the queries, and the values to the keys."""
     key = queries if keys is None else to_array(op, keys)
     return queries, key, key if values is None else to_array(op, values)
 
 
-class Carry(NamedTuple):
-    """The state of a recurrent cell: an LSTM has a memory beside its hidden state."""
-
-    hidden: Array
-    memory: Array | None = None
-
-    @classmethod
-    def of(cls, op: Op, carry: Value, is_lstm: bool, hidden_at: int = 1) -> Carry:
-        if not is_lstm:
-            return cls(to_array(op, carry))
-        if isinstance(carry, Array) and carry.has_rank and (not carry.axes or op.holds(carry.shape[0], "ne", 2)):
-            op.fail("rank-mismatch", f"the state of an LSTM is a pair of arrays, but this is one of shape {carry}")
-        parts = known_items(carry) or (Unknown("a state that is not known"), Unknown("a state that is not known"))
-        if len(parts) != 2:
-            raise Unsure
-        return cls(to_array(op, parts[hidden_at]), to_array(op, parts[1 - hidden_at]))
-
-    def step(self, op: Op, from_input: Array, from_hidden: Array) -> Value:
-        """What one of Flax's cells returns, given what its gates make of the input and of the hidden state."""
-        new = Array(op.broadcast(from_input, from_hidden, self.memory or ()), "float")
-        return ((new, new) if self.memory else new), new
+def stepped(op: Op, carry: Carry, from_input: Array, from_hidden: Array) -> Value:
+    """What a cell returns, given what its gates make of the input and of the hidden state."""
+    new = Array(op.broadcast(from_input, from_hidden, carry.memory or ()), "float")
+    return ((new, new) if carry.memory else new), new
 
 
 def initial_carry(op: Op, input_shape: Axes, features: Dim, is_lstm: bool) -> Value:
@@ -180,7 +129,7 @@ def unrolled(layer: Layer, inputs: Array, carry: Value, options: dict[str, Value
 
 
 def pipeline(op: Op, layers: Value, args: Sequence[Value], kwargs: dict[str, Value]) -> Value:
-    """Flax's Sequential: a tuple or a dict that one layer returns is the arguments of the next."""
+    """In a Sequential, a tuple or a dict that one layer returns is the arguments of the next."""
     op.delegates = True
     first, *rest = known_items(layers) or (Unknown("layers that are not known"),)
     output = calls.call(op.m, first, args, kwargs, op.node)

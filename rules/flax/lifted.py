@@ -14,8 +14,8 @@ from shapelint.interpreter.values import Dict
 from ..jax import tracing
 from ..jax.batching import Batch, vmapped
 from ..jax.compilation import decorator
-from ..modeling import Op, Unknown, Unsure, Value, model, to_dim, within
-from .classes import subclass
+from ..modeling import Op, Unknown, Unsure, Value, model, within
+from ..networks import subclass
 from .linen_scopes import RUN, Run
 
 _CARRY, _BROADCAST = External("flax.nnx.Carry"), External("flax.linen.broadcast")
@@ -32,7 +32,7 @@ def _scanned(op: Op, body: Value, in_axes: tuple[Value, ...], out_axes: Value, l
     """Run a loop over the arguments of a call. The carry is marked among the axes of each side."""
     if op.kwargs or is_open(op.args, {}):
         raise Unsure
-    steps = Batch(op, None if length is None or isinstance(length, Unknown) else to_dim(op, length), "length")
+    steps = Batch(op, length, "length")
     rows = list(zip(op.args, in_axes, tracing.argument_names(op, body, len(in_axes)), strict=True))
     args = [tracing.as_traced(op, arg) if axis == _CARRY else steps.take(arg, axis, name) for arg, axis, name in rows]
     with tracing.tracing(op):
@@ -87,14 +87,14 @@ def _lifted(op: Op, target: Value, options: dict[str, Value], run: Callable[[Op,
     axes = options.get("variable_axes", Dict({}))
     shares = isinstance(axes, Dict) and not axes.entries.open and all(a is None for a in axes.entries.known.values())
 
-    def method(function: Value, run: Callable[[Op, Value], Value]) -> Native:
+    def method(function: Value, run_bound: Callable[[Op, Value], Value]) -> Native:
         def enter(call: Op) -> Value:
             if not (call.args and isinstance(module := call.args[0], Instance)):
                 raise Unsure
             if not shares and isinstance(bound := module.slots.get(RUN), Run):
                 bound.go_blind(call.m)
             call.args = call.args[1:]
-            return run(call, Partial(function, (module,)))
+            return run_bound(call, Partial(function, (module,)))
 
         return tracing.transformed(op, function, enter)
 

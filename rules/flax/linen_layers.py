@@ -7,8 +7,8 @@ from shapelint.interpreter.objects import External, Field, Instance
 
 from ..modeling import Array, Axes, Dim, Op, Shape, Unknown, Unsure, Value, Variadic, model, to_dim, to_shape
 from ..modeling.arguments import to_ints
+from ..networks import Carry, declare, divides, dropped_out, embedded, members
 from . import layers
-from .classes import declare, members
 from .linen_modules import MODULE, as_parent
 from .linen_scopes import Linen, miss_variables
 
@@ -98,9 +98,8 @@ def dense_general(op: Op, self: Instance, inputs: Array) -> Array:
 
 @model(_calls("Conv ConvTranspose"), padding="layers.convolution")
 def convolution(op: Op, self: Instance, inputs: Array) -> Array:
-    transposed = "Transpose" in op.name
     layer = Linen(op, self)
-    features = layer.size("features")
+    transposed, features = layer.kind == "ConvTranspose", layer.size("features")
     if isinstance(layer["kernel_size"], Unknown):
         miss_variables(op.m)
         return Array((*(Dim(None) if isinstance(a, Dim) else Variadic() for a in op.core(inputs, 1)[0]), features))
@@ -108,8 +107,8 @@ def convolution(op: Op, self: Instance, inputs: Array) -> Array:
     incoming = op.core(inputs, len(window) + 1)[1][-1]
     if not transposed:
         groups = layer.size("feature_group_count")
-        incoming = incoming if groups.size == 1 else layers.divides(op, groups, incoming, "groups")
-        layers.divides(op, groups, features, "groups")
+        incoming = incoming if groups.size == 1 else divides(op, groups, incoming, "groups")
+        divides(op, groups, features, "groups")
     flipped = transposed and layer.flag("transpose_kernel")
     layer.param("kernel", (*window, features, incoming) if flipped else (*window, incoming, features))
     layer.optional("use_bias", "bias", (features,))
@@ -124,7 +123,7 @@ def embedding(op: Op, self: Instance) -> Array:
 
 @model(_calls("Embed"), padding="layers.embed")
 def embed(op: Op, self: Instance, inputs: Array) -> Array:
-    return layers.embedded(inputs, embedding(op, self))
+    return embedded(inputs, embedding(op, self))
 
 
 @model("flax.linen.Embed.attend")
@@ -137,7 +136,7 @@ def attend(op: Op, self: Instance, query: Array) -> Array:
 @model(_calls("LayerNorm RMSNorm InstanceNorm BatchNorm GroupNorm"), padding="layers.normalization")
 def normalization(op: Op, self: Instance, x: Array, use_running_average: Value = None, *, mask: Value = None) -> Array:
     layer, rule = Linen(op, self), "broadcast-mismatch"
-    kind = op.function
+    kind = layer.kind
     try:
         axes = -1 if kind == "GroupNorm" else layer["axis" if kind == "BatchNorm" else "feature_axes"]
         features = layers.feature_sizes(op, x, axes)
@@ -146,7 +145,7 @@ def normalization(op: Op, self: Instance, x: Array, use_running_average: Value =
         return Array(x.axes, "float")
     if kind == "GroupNorm":
         groups = layer["num_groups"] if layer["group_size"] is None else layer["group_size"]
-        layers.divides(op, to_dim(op, groups), features[0], "equal groups")
+        divides(op, to_dim(op, groups), features[0], "equal groups")
     if kind == "BatchNorm":
         for name in ("mean", "var"):
             layer.statistic(name, features)
@@ -158,7 +157,7 @@ def normalization(op: Op, self: Instance, x: Array, use_running_average: Value =
 
 @model(_calls("Dropout"), "flax.nnx.Dropout.__call__", padding="layers.dropout")
 def dropout(op: Op, self: Instance, inputs: Array, deterministic: Value = None, **options: Value) -> Array:
-    return Array(inputs.axes, inputs.kind if inputs.kind == "float" else None)
+    return dropped_out(inputs)
 
 
 @model(_calls("PReLU"))
@@ -189,7 +188,7 @@ def attention(
     (features,) = op.core(inputs_q, 2)[1][1:]
     inner, outer = (features if layer[name] is None else layer.size(name) for name in ("qkv_features", "out_features"))
     heads = layer.size("num_heads")
-    split = (heads, layers.divides(op, heads, inner, "heads"))
+    split = (heads, divides(op, heads, inner, "heads"))
     inputs = layers.attention_inputs(op, inputs_q, inputs_k if inputs_kv is None else inputs_kv, inputs_v)
     query, key, value = (
         _projected(layer, f"{name}/", x, split) for name, x in zip(("query", "key", "value"), inputs, strict=True)
@@ -222,15 +221,15 @@ CELLS = " ".join(_GATES)
 @model(_calls(CELLS), padding="layers.recurrent")
 def cell(op: Op, self: Instance, carry: Value, inputs: Array) -> Value:
     layer = Linen(op, self)
-    gates, biased = _GATES[op.function]
-    state = layers.Carry.of(op, carry, "LSTM" in op.function)
+    gates, biased = _GATES[layer.kind]
+    state = Carry.of(op, carry, "LSTM" in layer.kind)
     features = op.core(state.hidden, 1)[1]
     made = {
         side: _projected(layer, f"{side}{gate}/", x, features, bias=side + gate in biased)
         for gate in gates
         for side, x in (("i", inputs), ("h", state.hidden))
     }
-    return state.step(op, made["i"], made["h"])
+    return layers.stepped(op, state, made["i"], made["h"])
 
 
 @model(members("flax.linen", CELLS, "initialize_carry"))

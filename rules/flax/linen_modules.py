@@ -13,8 +13,8 @@ from shapelint.interpreter.values import Dict, List, Test
 from shapelint.syntax import ir
 
 from ..modeling import Array, Dim, Op, Unknown, Unsure, Value, constant, model, within
-from .classes import Layer, native
-from .linen_scopes import PATH, RUN, VARIABLE, Run, joined, locate, miss_variables, parameter
+from ..networks import Layer, native
+from .linen_scopes import PATH, RUN, VARIABLE, Run, join_path, locate, miss_variables, parameter
 
 _NAME = "flax.linen.Module"
 MODULE = Class(_NAME, record="dataclass", frozen=True)
@@ -70,9 +70,9 @@ def _adopt(m: Machine, parent: Instance, name: str, value: Value, node: ir.Node)
         if not _is_module(value) or value.slots.get(RUN) is run:
             return value
         if value.born > run.born and RUN not in value.slots:
-            return _bind(m, value, run, joined(path, name), node)
+            return _bind(m, value, run, join_path(path, name), node)
         if value not in run.adopted:
-            run.adopted[value] = _bind(m, _unbound_copy(value), run, joined(path, name), node)
+            run.adopted[value] = _bind(m, _unbound_copy(value), run, join_path(path, name), node)
         return run.adopted[value]
     if isinstance(value, Dict) and any(map(_is_module, value.entries.known.values())):
         known = {key: _adopt(m, parent, f"{name}_{key}", item, node) for key, item in value.entries.known.items()}
@@ -106,7 +106,7 @@ def join_parent(call: Invocation, module: Instance) -> None:
             run.go_blind(m)
     if isinstance(name, str) and isinstance(path, str):
         m.heap.write(module, "name", name)
-        _bind(m, module, run, joined(path, name), call.node)
+        _bind(m, module, run, join_path(path, name), call.node)
     else:
         run.lose_track(m)
 

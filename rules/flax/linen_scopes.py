@@ -14,7 +14,7 @@ from shapelint.interpreter.values import Dict
 
 from ..modeling import Array, Axes, Op, Unknown, Value, show
 from ..modeling.op import Failed
-from .classes import Layer, new_array
+from ..networks import Layer, new_array
 
 RUN, PATH = "<run>", "<path>"  # slots of a bound module; RUN is also a key of `Machine.context`
 VARIABLE = Class("flax.core.Variable")
@@ -97,14 +97,14 @@ def miss_variables(m: Machine) -> None:
         m.heap.write(run, _PARTIAL, True)
 
 
-def joined(*names: str) -> str:
+def join_path(*names: str) -> str:
     return _SEPARATOR.join(name for name in names if name)
 
 
 def locate(m: Machine, module: Instance, collection: Value, name: Value) -> tuple[Run, str] | None:
     run, path = module.slots.get(RUN), module.slots.get(PATH)
     if isinstance(run, Run) and isinstance(path, str) and isinstance(collection, str) and isinstance(name, str):
-        return run, joined(collection, path, name)
+        return run, join_path(collection, path, name)
     miss_variables(m)
     return None
 
@@ -143,7 +143,7 @@ class Linen(Layer):
     def param(self, name: str, axes: Axes, rule: str = "contraction-mismatch") -> Array:
         """Declare a parameter. A name such as "query/kernel" is that of a sublayer's."""
         fresh = new_array(self.op, axes)
-        found = parameter(self.op, self.instance, joined(*name.split("/")), fresh, rule)
+        found = parameter(self.op, self.instance, join_path(*name.split("/")), fresh, rule)
         assert isinstance(found, Array)
         return found
 

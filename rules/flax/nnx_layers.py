@@ -5,10 +5,10 @@ from __future__ import annotations
 from shapelint.interpreter.objects import Instance
 from shapelint.interpreter.values import List
 
-from ..modeling import Array, Axes, Dim, Op, Shape, Unknown, Unsure, Value, model, product, to_dim, within
+from ..modeling import Array, Axes, Dim, Op, Shape, Unsure, Value, model, product, to_dim, within
 from ..modeling.arguments import to_ints
+from ..networks import Carry, Layer, declare, divides, embedded, members, optional_array, takes
 from . import layers
-from .classes import Layer, declare, members, new_array
 from .nnx_modules import MODULE, PARAM
 
 _NORMS = "LayerNorm RMSNorm BatchNorm InstanceNorm"
@@ -26,9 +26,8 @@ def _calls(classes: str) -> list[str]:
 
 
 def _param(op: Op, axes: Axes, wanted: Value = True) -> Value:
-    if not isinstance(wanted, bool):
-        return Unknown("a parameter that may be left out")
-    return Instance(PARAM, {"value": new_array(op, axes)}) if wanted else None
+    value = optional_array(op, wanted, axes)
+    return Instance(PARAM, {"value": value}) if isinstance(value, Array) else value
 
 
 def _store_dense(layer: Layer, incoming: Shape, outgoing: Shape, use_bias: Value) -> None:
@@ -100,7 +99,7 @@ def convolution(op: Op, self: Instance, inputs: Array) -> Array:
     kernel = layer.weight("kernel").shape
     if layer.flag("transpose_kernel"):
         kernel = (*kernel[:-2], *kernel[:-3:-1])
-    return layers.channels_last(layer, inputs, kernel, op.function == "ConvTranspose")
+    return layers.channels_last(layer, inputs, kernel, layer.kind == "ConvTranspose")
 
 
 @model(_inits("Embed"))
@@ -111,7 +110,7 @@ def make_embed(op: Op, self: Instance, num_embeddings: Dim, features: Dim, **_: 
 
 @model(_calls("Embed"), padding="layers.embed")
 def embed(op: Op, self: Instance, inputs: Array) -> Array:
-    return layers.embedded(inputs, Layer(op, self).weight("embedding"))
+    return embedded(inputs, Layer(op, self).weight("embedding"))
 
 
 @model("flax.nnx.Embed.attend")
@@ -126,11 +125,11 @@ def make_normalization(
     op: Op, self: Instance, num_features: Dim, num_groups: Value = 32, group_size: Value = None, **options: Value
 ) -> None:
     layer = Layer(op, self)
-    if op.function == "GroupNorm":
-        layers.divides(op, to_dim(op, num_groups if group_size is None else group_size), num_features, "equal groups")
+    if layer.kind == "GroupNorm":
+        divides(op, to_dim(op, num_groups if group_size is None else group_size), num_features, "equal groups")
     layer.store(num_features=num_features.value, feature_axes=options.get("axis", options.get("feature_axes", -1)))
     layer.store(scale=_param(op, (num_features,), options.get("use_scale", True)))
-    if op.function != "RMSNorm":
+    if layer.kind != "RMSNorm":
         layer.store(bias=_param(op, (num_features,), options.get("use_bias", True)))
 
 
@@ -139,7 +138,7 @@ def normalization(op: Op, self: Instance, x: Array, *args: Value, **options: Val
     layer = Layer(op, self)
     if isinstance(layer["scale"], Instance) and (x.has_rank or layer["feature_axes"] == -1):
         found = product(layers.feature_sizes(op, x, layer["feature_axes"]))
-        layers.takes(op, x, found, product(layer.weight("scale").shape), rule="broadcast-mismatch")
+        takes(op, x, found, product(layer.weight("scale").shape), rule="broadcast-mismatch")
     return Array(x.axes, "float")
 
 
@@ -177,7 +176,7 @@ def make_attention(
     inner, outer, keyed = (
         in_features if v is None else to_dim(op, v) for v in (qkv_features, out_features, in_kv_features)
     )
-    depth = layers.divides(op, num_heads, inner, "heads")
+    depth = divides(op, num_heads, inner, "heads")
     heads, key_heads = (num_heads, depth), (num_heads if num_kv_heads is None else to_dim(op, num_kv_heads), depth)
     sides = {"query": ((in_features,), heads), "key": ((keyed,), key_heads), "value": ((keyed,), key_heads)}
     for name, (incoming, outgoing) in (*sides.items(), ("out", (heads, (outer,)))):
@@ -216,9 +215,9 @@ def make_cell(op: Op, self: Instance, in_features: Dim, hidden_features: Dim, **
 @model(_calls(_CELLS), padding="layers.recurrent")
 def cell(op: Op, self: Instance, carry: Value, inputs: Array) -> Value:
     layer = Layer(op, self)
-    state, hidden = layers.Carry.of(op, carry, "LSTM" in op.function), layer.size("hidden_features")
+    state, hidden = Carry.of(op, carry, "LSTM" in layer.kind), layer.size("hidden_features")
     from_input = layers.dense(op, inputs, (layer.size("in_features"), hidden))
-    return state.step(op, from_input, layers.dense(op, state.hidden, (hidden, hidden)))
+    return layers.stepped(op, state, from_input, layers.dense(op, state.hidden, (hidden, hidden)))
 
 
 @model(members("flax.nnx", _CELLS, "initialize_carry"))

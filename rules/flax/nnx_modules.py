@@ -16,10 +16,10 @@ from shapelint.interpreter.standard.registry import as_native
 from shapelint.interpreter.values import Dict
 
 from ..jax.batching import vmapped
-from ..jax.compilation import decorator, jitted
+from ..jax.compilation import decorator, jit
 from ..jax.derivatives import differentiated
 from ..modeling import Array, Op, Unknown, Unsure, Value, constant, model, within
-from .classes import declare, native
+from ..networks import declare, native
 
 MODULE, VARIABLE, _RNGS, _OPTIMIZER = (
     Class(f"flax.nnx.{name}") for name in ("Module", "Variable", "Rngs", "Optimizer")
@@ -53,7 +53,7 @@ def set_attributes(call: Invocation, root: Instance, /, *filters: Value, **chang
 
 @native(within("flax.nnx", "List Dict"))
 def container(call: Invocation, /, *args: Value, **kwargs: Value) -> Value:
-    return calls.call_model(call.m, f"builtins.{call.name[-4:].lower()}", args, call.node, kwargs)
+    return calls.call_model(call.m, f"builtins.{call.name.rpartition('.')[2].lower()}", args, call.node, kwargs)
 
 
 @native(within("flax.nnx", "data static"))
@@ -159,11 +159,7 @@ def clone(call: Invocation, node: Value) -> Value:
     return calls.call_model(call.m, "copy.deepcopy", (node,), call.node)
 
 
-@model("flax.nnx.jit")
-def jit(
-    op: Op, fun: Value = UNBOUND, *, static_argnums: Value = None, static_argnames: Value = None, **_: Value
-) -> Value:
-    return decorator(op) if fun is UNBOUND else jitted(op, fun, static_argnums, static_argnames)
+model("flax.nnx.jit")(jit)
 
 
 @model("flax.nnx.remat")

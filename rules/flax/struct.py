@@ -10,8 +10,8 @@ from shapelint.interpreter.standard import records
 from shapelint.interpreter.standard.registry import as_native
 
 from ..modeling import Dim, Op, Unknown, Value, constant, model
+from ..networks import declare, native
 from ..optax.optimizers import updated
-from .classes import declare, native
 
 _REPLACE = as_native(records.replace)
 NODE = Class("flax.struct.PyTreeNode", record="dataclass", frozen=True, pytree=True)

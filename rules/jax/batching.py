@@ -27,10 +27,10 @@ _PLAIN = ("tuple", "list", "dict")
 class Batch:
     """The axis that one call of a transform maps or loops over. With `arrays_only`, other leaves are left alone."""
 
-    def __init__(self, op: Op, size: Dim | None = None, source: str = "", *, arrays_only: bool = False) -> None:
+    def __init__(self, op: Op, size: Value = None, source: str = "", *, arrays_only: bool = False) -> None:
         self.op = op
         self.arrays_only = arrays_only
-        self.size = size or Dim(None)
+        self.size = Dim(None) if size is None or isinstance(size, Unknown) else to_dim(op, size)
         self.source = source  # where the size came from
         self.sized_by: list[Array] = []
         self.taken: list[tuple[Array, Array, int]] = []  # each slice, with the array and the axis that it is from
@@ -141,8 +141,7 @@ def vmapped(
     def run(call: Op) -> Value:
         if is_open(call.args, call.kwargs):
             return tracing.call_blindly(call, function)
-        size = None if axis_size is None or isinstance(axis_size, Unknown) else to_dim(call, axis_size)
-        batch = Batch(call, size, "axis_size", arrays_only=arrays_only)
+        batch = Batch(call, axis_size, "axis_size", arrays_only=arrays_only)
         args, kwargs = sliced_arguments(batch, function, in_axes)
 
         def body() -> Value:

@@ -11,7 +11,8 @@ from shapelint.interpreter.objects import External, Function, Native, Partial
 from shapelint.interpreter.staging import is_exported
 from shapelint.interpreter.values import Many
 
-from ..modeling import Array, Dim, Op, Unknown, Unsure, Value, in_lax, model, to_dim, to_items
+from ..modeling import Array, Dim, Op, Unsure, Value, in_lax, model, to_items
+from ..numpy.common import has_axes
 from . import pytrees, tracing
 from .batching import Batch
 from .tracing import as_result, call_staged, leaf_array, require_alike
@@ -30,7 +31,7 @@ def _carried(op: Op, initial: Value, returned: Value) -> Value:
 
 def _require_scalar(op: Op, value: Value, what: str) -> None:
     array = leaf_array(op, op.m.resolve(value))
-    if array and any(isinstance(axis, Dim) for axis in array.axes):
+    if array and has_axes(array.axes):
         cure = "use jnp.where to choose for each element, or reduce it with any or all" if "predicate" in what else None
         tracing.fail(op, f"{what} of {op.function} must be a scalar, but has shape {array}", array, help=cure)
 
@@ -50,8 +51,7 @@ class Scan:
         op.parameter = "length"
         op.require_concrete(length, "leave it out and scan over jnp.arange(length), or make it static")
         op.parameter = None
-        size = None if length is None or isinstance(length, Unknown) else to_dim(op, length)
-        self.steps = Batch(op, size, "length")
+        self.steps = Batch(op, length, "length")
         self.item = self.steps.take(xs, 0, "xs")
 
     def step(self, carry: Value) -> tuple[Value, Value]:

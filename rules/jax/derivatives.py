@@ -10,7 +10,8 @@ from shapelint.interpreter.calls import is_open
 from shapelint.interpreter.objects import Native
 from shapelint.interpreter.values import Spread, Unsure
 
-from ..modeling import Array, Dim, Op, Unknown, Value, chain, model
+from ..modeling import Array, Op, Unknown, Value, chain, model
+from ..numpy.common import has_axes
 from . import pytrees, tracing
 from .tracing import as_result, jax_array, leaf_array, require_alike, transformed
 
@@ -73,7 +74,7 @@ def differentiated(
         output, auxiliary, selected = _evaluate(call, function, argnums, has_aux)
         needs = f"{call.function} needs a scalar result, but the function returns"
         array = leaf_array(call, output)
-        if array and any(isinstance(axis, Dim) for axis in array.axes):
+        if array and has_axes(array.axes):
             tracing.fail(call, f"{needs} shape {array}", array, help="reduce it with sum or mean, or use jax.jacobian")
         if node := pytrees.node_of(call, output):
             cure = "pass has_aux=True" if len(node.children) == 2 and not has_aux else None

@@ -10,6 +10,7 @@ from shapelint.interpreter.values import List, Slice
 
 from ..modeling import Array, Dim, Op, Unknown, Value
 from ..modeling.dispatch import Model
+from ..numpy.common import may_be_jax
 
 WATCH = "watch"  # in `Machine.context`: a function that sees each library call before its model does
 
@@ -77,8 +78,7 @@ def _refuse_traced(op: Op, value: Value, reader: str, cure: str | None) -> None:
 
 def _leaves_to_jax(op: Op, name: str) -> bool:
     first = op.args[0] if op.args else Unknown("passed by keyword")
-    may_be_jax = isinstance(first, Unknown) or (isinstance(first, Array) and first.library != "numpy")
-    return name in TAKE_TRACERS and (may_be_jax or name in _READ_TYPES)
+    return name in TAKE_TRACERS and (may_be_jax(first) or name in _READ_TYPES)
 
 
 def _numbers_in(value: Value, depth: int = 2) -> Iterator[Value]:

@@ -8,7 +8,7 @@ from shapelint.interpreter.axes import fresh
 from shapelint.interpreter.sequences import known_items
 
 from ..modeling import Array, Axes, Dim, Op, Unsure, Value, in_lax, model, to_array
-from ..numpy.common import replaced
+from ..numpy.common import resized, with_new_axis, without_axis
 from .pytrees import map_leaves, opaque
 from .tracing import jax_array
 
@@ -43,18 +43,9 @@ def same_shape(op: Op, x: Value, axis_name: Value, *args: Value, **kwargs: Value
     return _across(op, x, axis_name)
 
 
-def _with_new_axis(op: Op, axes: Axes, axis: int, size: Dim) -> Axes:
-    position = op.axis(axes, axis, extra=1)
-    return (*axes[:position], size, *axes[position:])
-
-
-def _resized(op: Op, axes: Axes, axis: int, *sizes: Dim) -> Axes:
-    return replaced(axes, op.axis(axes, axis), sizes)
-
-
 @model(in_lax("all_gather"))
 def all_gather(op: Op, x: Value, axis_name: Value, *, axis: int = 0, tiled: bool = False, **_: Value) -> Value:
-    grow = _resized if tiled else _with_new_axis
+    grow = resized if tiled else with_new_axis
     return _across(op, x, axis_name, lambda array: grow(op, array.axes, axis, Dim(None)))
 
 
@@ -62,7 +53,7 @@ def all_gather(op: Op, x: Value, axis_name: Value, *, axis: int = 0, tiled: bool
 def psum_scatter(
     op: Op, x: Value, axis_name: Value, *, scatter_dimension: int = 0, tiled: bool = False, **_: Value
 ) -> Value:
-    return _across(op, x, axis_name, lambda array: _resized(op, array.axes, scatter_dimension, *[Dim(None)] * tiled))
+    return _across(op, x, axis_name, lambda array: resized(op, array.axes, scatter_dimension, *[Dim(None)] * tiled))
 
 
 @model(in_lax("all_to_all"))
@@ -73,8 +64,8 @@ def all_to_all(
         if split_axis == concat_axis:
             return array.axes
         if tiled:
-            return _resized(op, _resized(op, array.axes, split_axis, Dim(None)), concat_axis, Dim(None))
-        return _with_new_axis(op, _resized(op, array.axes, split_axis), concat_axis, op.size(array, split_axis))
+            return resized(op, resized(op, array.axes, split_axis, Dim(None)), concat_axis, Dim(None))
+        return with_new_axis(op, without_axis(op, array.axes, split_axis), concat_axis, op.size(array, split_axis))
 
     if min(split_axis, concat_axis) < 0:
         raise Unsure

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from ..modeling import Array, Axes, Dim, DType, Op, Unsure, Value, accidents, in_lax, kind_of, model, to_array, to_items
+from ..modeling import Array, Axes, DType, Op, Unsure, Value, accidents, in_lax, kind_of, model, to_array
+from ..numpy.common import has_axes, listed
 
 RULE = "broadcast-mismatch"
 
@@ -63,14 +64,11 @@ def special(op: Op, *args: Value, **kwargs: Value) -> Array:
 
 @model(in_lax("polynomial"))
 def polynomial(op: Op, x: Array, coeffs: Value, unroll: Value = None) -> Array:
-    items = to_items(op, coeffs)
-    if not isinstance(items, tuple):
-        raise Unsure
-    return _elementwise(op, x, *(to_array(op, item) for item in items))
+    return _elementwise(op, x, *(to_array(op, item) for item in listed(op, coeffs)))
 
 
 def _scalar_or_same(op: Op, operand: Array, axes: Axes, what: str) -> Axes:
-    if not any(isinstance(axis, Dim) for axis in operand.axes):
+    if not has_axes(operand.axes):
         return axes
     message = f"{what} of lax.{op.function} must be a scalar or have shape {{0}}, but has shape {{1}}"
     return op.same_shape(axes, operand.axes, RULE, message, help="lax does not broadcast here: use jax.numpy")

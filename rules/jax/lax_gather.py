@@ -5,7 +5,7 @@ from __future__ import annotations
 from contextlib import suppress
 
 from ..modeling import Array, Dim, Ints, Op, Shape, Unsure, Value, in_lax, model
-from ..numpy.products import without
+from ..numpy.common import without
 from .lax_records import axis_lists
 from .lax_shapes import exact_axes
 from .lax_slicing import require_order

@@ -5,16 +5,12 @@ from __future__ import annotations
 from shapelint.interpreter.values import List
 
 from ..modeling import Array, Axes, Dim, Op, Shape, Unsure, Value, model, within
+from ..numpy.linalg import square
 from ..numpy.products import RULE
 
 
 def in_linalg(names: str) -> list[str]:
     return within("jax.lax.linalg", names)
-
-
-def _square(op: Op, x: Array) -> tuple[Axes, Dim]:
-    batch, (rows, columns) = op.core(x, 2)
-    return batch, op.same(rows, columns, RULE, f"{op.function} needs square matrices, but gets shape {x}")
 
 
 def _shortest(op: Op, x: Array) -> tuple[Axes, Dim, Dim, Dim]:
@@ -28,13 +24,13 @@ def _fit(op: Op, a: Array, b: Array, ours: Axes, theirs: Axes) -> None:
 
 @model(in_linalg("cholesky"))
 def cholesky(op: Op, x: Array, *, symmetrize_input: Value = True) -> Array:
-    batch, n = _square(op, x)
+    batch, n = square(op, x)
     return Array((*batch, n, n), x.kind)
 
 
 @model(in_linalg("cholesky_update"))
 def cholesky_update(op: Op, r_matrix: Array, w_vector: Array) -> Array:
-    batch, n = _square(op, r_matrix)
+    batch, n = square(op, r_matrix)
     _fit(op, r_matrix, w_vector, (*batch, n), w_vector.axes)
     return Array(r_matrix.axes, r_matrix.kind)
 
@@ -43,7 +39,7 @@ def cholesky_update(op: Op, r_matrix: Array, w_vector: Array) -> Array:
 def eig(
     op: Op, x: Array, *, compute_left_eigenvectors: bool = True, compute_right_eigenvectors: bool = True, **_: Value
 ) -> Value:
-    batch, n = _square(op, x)
+    batch, n = square(op, x)
     vectors = (Array((*batch, n, n), "complex"),) * (compute_left_eigenvectors + compute_right_eigenvectors)
     return List((Array((*batch, n), "complex"), *vectors))
 
@@ -56,20 +52,20 @@ def _subset(size: Dim, subset: Shape | None) -> Dim:
 
 @model(in_linalg("eigh"))
 def eigh(op: Op, x: Array, *, subset_by_index: Shape | None = None, **_: Value) -> Value:
-    batch, n = _square(op, x)
+    batch, n = square(op, x)
     count = _subset(n, subset_by_index)
     return Array((*batch, n, count), x.kind), Array((*batch, count), "float")
 
 
 @model(in_linalg("hessenberg"))
 def hessenberg(op: Op, a: Array) -> Value:
-    batch, n = _square(op, a)
+    batch, n = square(op, a)
     return Array((*batch, n, n), a.kind), Array((*batch, n - 1), a.kind)
 
 
 @model(in_linalg("tridiagonal"))
 def tridiagonal(op: Op, a: Array, *, lower: Value = True) -> Value:
-    batch, n = _square(op, a)
+    batch, n = square(op, a)
     off = (*batch, n - 1)
     return Array((*batch, n, n), a.kind), Array((*batch, n), "float"), Array(off, "float"), Array(off, a.kind)
 
@@ -152,7 +148,7 @@ def symmetric_product(op: Op, a_matrix: Array, c_matrix: Array, **_: Value) -> A
 
 @model(in_linalg("triangular_solve"))
 def triangular_solve(op: Op, a: Array, b: Array, *, left_side: bool = False, **_: Value) -> Array:
-    batch, n = _square(op, a)
+    batch, n = square(op, a)
     if a.has_rank and b.has_rank:
         is_vector = b.ndim == a.ndim - 1
         others, sizes = op.core(b, 1 if is_vector else 2)

@@ -6,7 +6,8 @@ from shapelint.interpreter.objects import Instance
 from shapelint.interpreter.sequences import known_items
 
 from ..modeling import Array, Ints, Op, Unsure, Value, chain, in_lax, model, promote
-from ..numpy.products import RULE, without
+from ..numpy.common import without
+from ..numpy.products import RULE
 from .lax_records import RAGGED, axis_lists
 from .lax_shapes import exact_axes
 

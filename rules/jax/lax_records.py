@@ -2,19 +2,16 @@
 
 from __future__ import annotations
 
-from shapelint.interpreter.heap import UNBOUND
-from shapelint.interpreter.instances import NAMED_TUPLE
-from shapelint.interpreter.objects import Class, Field
+from shapelint.interpreter.objects import Class
 from shapelint.interpreter.sequences import known_items
 
 from ..modeling import Ints, Op, Unsure, Value, constant
 from ..modeling.arguments import to_ints
+from ..numpy.common import named_tuple
 
 
 def _record(name: str, required: str, optional: str = "") -> Class:
-    cls = Class(f"jax.lax.{name}", record="namedtuple", frozen=True, pytree=True)
-    cls.mro = (cls, NAMED_TUPLE)
-    cls.fields = {each: Field(UNBOUND) for each in required.split()} | {each: Field(()) for each in optional.split()}
+    cls = named_tuple(f"jax.lax.{name}", required, optional)
     constant(cls, cls.name)
     return cls
 

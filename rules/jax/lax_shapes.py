@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from shapelint.interpreter.axes import MAX_RANK
 from shapelint.interpreter.sequences import known_items
-from shapelint.interpreter.values import List, shape_value
+from shapelint.interpreter.values import List
 
 from ..modeling import (
     Array,
@@ -25,7 +25,7 @@ from ..modeling import (
     to_dim,
 )
 from ..numpy import joining, reshaping
-from ..numpy.common import replaced
+from ..numpy.common import require_scalar, resized
 from .lax_windows import dilated, entries
 
 
@@ -43,7 +43,7 @@ def exact_axes(op: Op, array: Array, axes: Ints) -> Ints:
 
 def with_size(op: Op, array: Array, axis: int, *sizes: Dim) -> Array:
     """An array with one axis replaced, or dropped."""
-    return Array(replaced(array.axes, op.axis(array, axis), sizes), array.kind)
+    return Array(resized(op, array.axes, axis, *sizes), array.kind)
 
 
 # Constructors
@@ -56,8 +56,7 @@ def empty(op: Op, shape: Axes, dtype: Value) -> Array:
 
 @model(in_lax("full"), padding="creation.filled")
 def full(op: Op, shape: Axes, fill_value: Array, dtype: Value = None, sharding: Value = None) -> Array:
-    if fill_value.has_rank:
-        op.rank(fill_value, 0)
+    require_scalar(op, fill_value)
     return Array(op.sizes(shape), fill_value.kind)
 
 
@@ -125,9 +124,7 @@ def broadcast_to_rank(op: Op, x: Array, rank: int) -> Array:
     return Array((*(op.unit() for _ in range(rank - x.ndim)), *x.shape), x.kind)
 
 
-@model(in_lax("broadcast_shapes"))
-def broadcast_shapes(op: Op, *shapes: Axes) -> Value:
-    return shape_value(op.broadcast(*shapes))
+model(in_lax("broadcast_shapes"))(reshaping.broadcast_shapes)
 
 
 @model(in_lax("tile"))
@@ -179,8 +176,7 @@ def rev(op: Op, operand: Array, dimensions: Ints) -> Array:
 
 @model(in_lax("pad"))
 def pad(op: Op, operand: Array, padding_value: Array, padding_config: Value) -> Array:
-    if padding_value.has_rank:
-        op.rank(padding_value, 0)
+    require_scalar(op, padding_value)
     count = operand.ndim if operand.has_rank else len(known_items(padding_config) or operand.shape)
     config = entries(op, padding_config, count, "padding_config") or (None,) * count
     sizes = (_padded(op, size, widths) for size, widths in zip(op.rank(operand, count), config, strict=True))
@@ -213,9 +209,7 @@ def stack(op: Op, operands: Value, axis: int = 0) -> Array:
     return joining.stack(op, operands, axis)
 
 
-@model(in_lax("unstack"))
-def unstack(op: Op, x: Array, axis: int = 0) -> Value:
-    return joining.unstack(op, x, axis)
+model(in_lax("unstack"))(joining.unstack)
 
 
 @model(in_lax("split"))

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from shapelint.dims import Poly
 from shapelint.interpreter import sequences, staging
 from shapelint.interpreter.heap import UNBOUND
@@ -9,6 +11,7 @@ from shapelint.interpreter.objects import External, Partial
 from shapelint.specs import mask as grammar
 
 from ..modeling import Array, Axes, Dim, Op, Unknown, Unsure, Value, model
+from ..numpy.indexing import parts_of
 from . import pytrees, tracing
 from .hazards import WATCH, watch
 from .symbolic import Scope, call_symbolically, symbols_in
@@ -47,7 +50,7 @@ def _watch_masked(op: Op) -> None:
 
 
 def _gathers(key: Value) -> bool:
-    return any(isinstance(part, int | Array) for part in (key if isinstance(key, tuple) else (key,)))
+    return any(isinstance(part, int | Array) for part in parts_of(key))
 
 
 def _spelled(axes: Axes) -> str:
@@ -70,27 +73,24 @@ def _check_output(op: Op, scope: Scope, spec: Value, result: Value) -> None:
                 message = f"the result has shape {_spelled(leaf.axes)}, but is declared {_spelled(declared)}"
                 op.fail("annotation-mismatch", message)
 
-    try:
-        pytrees.map_leaves(op, check, spec, result)
-    except pytrees.Mismatch:
-        raise Unsure from None
+    pytrees.map_leaves(op, check, spec, result)
 
 
-def _check(op: Op, function: Value, in_shapes: Value, out_shape: Value) -> None:
+def _check(op: Op, function: Value, in_shapes: Value, out_shape: Value, watcher: Callable[[Op], None]) -> None:
     op.checked = True
     specs = sequences.known_items(in_shapes)
     if specs is None:
         raise Unsure
     scope = Scope(op, grammar=grammar)
     args = [scope.abstract(op, spec, Unknown("an argument that only its spec describes")) for spec in specs]
-    with op.m.within(staging.MASKED, True), op.m.within(WATCH, _watch_masked if op.function == "mask" else watch):
+    with op.m.within(staging.MASKED, True), op.m.within(WATCH, watcher):
         result = call_symbolically(op, function, args, {})
     _check_output(op, scope, out_shape, result)
 
 
 @model("jax.mask")
 def mask(op: Op, fun: Value, in_shapes: Value, out_shape: Value = None) -> Value:
-    _check(op, fun, in_shapes, out_shape)
+    _check(op, fun, in_shapes, out_shape, _watch_masked)
     return tracing.transformed(op, fun, lambda _: Unknown("the padded result of a masked function"))
 
 
@@ -98,5 +98,5 @@ def mask(op: Op, fun: Value, in_shapes: Value, out_shape: Value = None) -> Value
 def shapecheck(op: Op, in_shapes: Value, out_shape: Value, fun: Value = UNBOUND) -> Value:
     if fun is UNBOUND:
         return Partial(External(op.name), (in_shapes, out_shape))
-    _check(op, fun, in_shapes, out_shape)
+    _check(op, fun, in_shapes, out_shape, watch)
     return fun

@@ -5,6 +5,7 @@ from __future__ import annotations
 from shapelint.interpreter.objects import External
 
 from ..modeling import Array, Axes, Dim, Ints, Op, Shape, Value, floating, model, to_array, within
+from ..numpy.common import resized, with_new_axis
 from ..numpy.reductions import reduced
 from ..numpy.reshaping import quotient
 
@@ -40,9 +41,8 @@ def relu(op: Op, x: Array) -> Array:
 
 @model(in_nn("glu"))
 def glu(op: Op, x: Array, axis: int = -1) -> Array:
-    position = op.axis(x, axis)
     half = quotient(op, (op.size(x, axis),), (Dim(2),), f"glu cannot halve axis {axis} of {x}")
-    return Array((*x.axes[:position], half, *x.axes[position + 1 :]), floating(x.kind))
+    return Array(resized(op, x.axes, axis, half), floating(x.kind))
 
 
 def _normalized(op: Op, x: Array, axis: Value, *others: Value) -> Array:
@@ -87,8 +87,8 @@ def logmeanexp(op: Op, x: Array, axis: Ints | None = None, where: Value = None, 
 
 @model(in_nn("one_hot"), padding="shapes.one_hot")
 def one_hot(op: Op, x: Array, num_classes: Dim, *, axis: int = -1) -> Array:
-    position = op.axis(x, axis, extra=1)
-    return Array((*x.axes[:position], *op.sizes((num_classes,)), *x.axes[position:]), "float")
+    op.sizes((num_classes,))
+    return Array(with_new_axis(op, x.axes, axis, num_classes), "float")
 
 
 def _four_axes(op: Op, x: Array) -> Shape:

@@ -12,7 +12,7 @@ from shapelint.interpreter import sequences
 from shapelint.interpreter.objects import Class, External, Function, Instance, Native
 from shapelint.interpreter.values import Dict, List, OrderedDict, Scalar, Test
 
-from ..modeling import Array, Dim, Op, Unknown, Value
+from ..modeling import Array, Dim, Op, Unknown, Unsure, Value
 
 REGISTERED = "<pytree>"  # a class's slot for the functions that flatten and unflatten its instances
 MAX_DEPTH = 24  # which also ends a structure that holds itself
@@ -27,8 +27,8 @@ class Node(NamedTuple):
     rebuild: Callable[[Sequence[Value]], Value]
 
 
-class Mismatch(Exception):
-    """Two pytrees are surely not built alike."""
+class Mismatch(Unsure):
+    """Two pytrees are surely not built alike. Unless a model catches and reports that, its result is unknown."""
 
     def __init__(self, path: str, first: str, second: str) -> None:
         self.path = path

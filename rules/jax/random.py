@@ -23,7 +23,7 @@ from ..modeling import (
     to_dim,
     within,
 )
-from ..numpy.products import without
+from ..numpy.common import replaced, require_scalar, without_axis
 
 _SCALAR = Array(())
 _KEY_WORDS: dict[Value, int] = {None: 2, "threefry2x32": 2, "rbg": 4, "unsafe_rbg": 4}
@@ -56,17 +56,12 @@ def single_key(op: Op, value: Value) -> Array:
     return Array((_OneKey(),))
 
 
-def _require_scalar(op: Op, seed: Array) -> None:
-    if seed.has_rank:
-        op.rank(seed, 0)
-
-
 # Keys
 
 
 @model(in_random("key"))
 def typed_key(op: Op, seed: Array, *, impl: Value = None, dtype: Value = None) -> Array:
-    _require_scalar(op, seed)
+    require_scalar(op, seed)
     return _typed((), _KEY_WORDS.get(impl))
 
 
@@ -77,7 +72,7 @@ def _typed(axes: Axes, words: object) -> Array:
 
 @model(in_random("PRNGKey"))
 def legacy_key(op: Op, seed: Array, *, impl: Value = None) -> Array:
-    _require_scalar(op, seed)
+    require_scalar(op, seed)
     return Array((Dim(_KEY_WORDS.get(impl)),), "int")
 
 
@@ -92,7 +87,7 @@ def split(op: Op, key: Value, num: Value = 2) -> Array:
 
 @model(in_random("fold_in"))
 def fold_in(op: Op, key: Value, data: Array) -> Array:
-    _require_scalar(op, data)
+    require_scalar(op, data)
     return single_key(op, key)
 
 
@@ -245,7 +240,7 @@ def categorical(
     replace: Value = True,
     mode: Value = None,
 ) -> Array:
-    batch = op.core(logits, 1)[0] if axis == -1 else without(logits.axes, (op.axis(logits, axis),))
+    batch = op.core(logits, 1)[0] if axis == -1 else without_axis(op, logits.axes, axis)
     return Array(_batch(op, key, shape, batch), "int")
 
 
@@ -288,4 +283,4 @@ def choice(
     if replace is False:
         count = product(Array(drawn).shape)
         op.require(count, "le", size, "invalid-shape", f"cannot draw {count} of {size} items without replacement")
-    return Array(chain(items.axes[:position], drawn, items.axes[position + 1 :]), items.kind)
+    return Array(replaced(items.axes, position, drawn), items.kind)

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from types import ModuleType
 from typing import cast
 
@@ -11,9 +10,9 @@ from shapelint.dims import Kind, Poly, Relation, Size, Symbol, symbol, symbols_o
 from shapelint.interpreter.staging import EXPORTING
 from shapelint.specs import export
 from shapelint.specs.arithmetic import Placeholder
-from shapelint.specs.errors import SpecError, SpecTooLarge
 
 from ..modeling import Array, Axes, Dim, Op, Unsure, Value, Variadic
+from ..numpy.common import reading
 from . import pytrees, tracing
 from .tracing import Args, Kwargs
 
@@ -30,7 +29,7 @@ class Scope:
             raise Unsure
         self.constraints: list[Relation] = []
         for text in texts:
-            with _reading(op, text):
+            with reading(op, "invalid-annotation", "spec", text):
                 self.constraints.append(export.parse_constraint(text, self.size))
 
     def size(self, name: str) -> Size:
@@ -47,7 +46,7 @@ class Scope:
         """The shape that a spec gives. Its placeholders stand for the sizes of `like`."""
         if spec is not None and not isinstance(spec, str):
             raise Unsure
-        with _reading(op, spec or ""):
+        with reading(op, "invalid-annotation", "spec", spec or ""):
             sizes = self.grammar.parse_shape("..." if spec is None else spec, self.size)
         self.assume()
         known = like.shape if like and like.has_rank else None
@@ -73,20 +72,7 @@ class Scope:
 
             return pytrees.map_leaves(op, from_example, subtree)
 
-        try:
-            return pytrees.map_leaves(op, from_spec, specs, examples, stop=lambda spec: spec is None)
-        except pytrees.Mismatch:
-            raise Unsure from None
-
-
-@contextmanager
-def _reading(op: Op, text: str) -> Iterator[None]:
-    try:
-        yield
-    except SpecTooLarge:
-        raise Unsure from None
-    except SpecError as error:
-        op.fail("invalid-annotation", f"malformed spec {text!r}: {error}")
+        return pytrees.map_leaves(op, from_spec, specs, examples, stop=lambda spec: spec is None)
 
 
 def symbols_in(op: Op, tree: Value) -> frozenset[Symbol]:

@@ -4,21 +4,8 @@ from __future__ import annotations
 
 from shapelint.interpreter.values import List, Slice
 
-from ..modeling import (
-    Array,
-    Dim,
-    Ints,
-    Op,
-    Unsure,
-    Value,
-    floating,
-    in_numpy,
-    model,
-    promote,
-    shared,
-    to_array,
-)
-from .common import check_axes, count_of, length_of, replaced, require_concrete_sizes
+from ..modeling import Array, Dim, Ints, Op, Unsure, Value, floating, in_numpy, model, promote, shared, to_array
+from .common import check_axes, count_of, length_of, or_empty, replaced, require_concrete_sizes
 from .indexing import slice_length
 from .joining import joined
 
@@ -99,4 +86,4 @@ def convolve(op: Op, a: Array, v: Array, mode: str | None = None) -> Array:
 @model(shared("bartlett blackman hamming hanning kaiser"), padding="creation.spaced")
 def window(op: Op, M: Dim, beta: Value = None) -> Array:
     require_concrete_sizes(op, (M,))
-    return Array((Dim(0) if op.holds(M, "lt", 0) else M,), "float")
+    return Array((or_empty(op, M),), "float")

@@ -1,15 +1,19 @@
-"""Small steps that many of NumPy's families share."""
+"""Small steps that many families share, in NumPy and in the libraries that build on it."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from functools import cache
 
 from shapelint.interpreter import staging
-from shapelint.interpreter.objects import External
+from shapelint.interpreter.heap import UNBOUND
+from shapelint.interpreter.instances import NAMED_TUPLE
+from shapelint.interpreter.objects import Class, External, Field, Instance
 from shapelint.interpreter.values import Derived
+from shapelint.specs.errors import SpecError, SpecTooLarge
 
-from ..modeling import Array, Axes, Contents, Dim, Op, Unknown, Unsure, Value, chain, product, to_dim
+from ..modeling import Array, Axes, Contents, Dim, Op, Unknown, Unsure, Value, chain, product, to_dim, to_items
 from ..modeling.arguments import to_ints
 from ..modeling.op import STAGED
 
@@ -17,6 +21,51 @@ from ..modeling.op import STAGED
 def replaced(axes: Axes, position: int, new: Axes) -> Axes:
     """A shape with other axes in the place of one."""
     return chain(axes[:position], new, axes[position + 1 :])
+
+
+def without(axes: Axes, positions: tuple[int, ...]) -> Axes:
+    return tuple(axis for position, axis in enumerate(axes) if position not in positions)
+
+
+def resized(op: Op, axes: Axes, axis: int, *sizes: Dim) -> Axes:
+    """A shape with other sizes in the place of the axis that the program names."""
+    return replaced(axes, op.axis(axes, axis), sizes)
+
+
+def without_axis(op: Op, axes: Axes, axis: int) -> Axes:
+    return resized(op, axes, axis)
+
+
+def with_new_axis(op: Op, axes: Axes, axis: int, size: Dim) -> Axes:
+    position = op.axis(axes, axis, extra=1)
+    return (*axes[:position], size, *axes[position:])
+
+
+def has_axes(axes: Axes) -> bool:
+    """Whether a shape is surely not that of a scalar."""
+    return any(isinstance(axis, Dim) for axis in axes)
+
+
+def require_scalar(op: Op, a: Array) -> None:
+    if a.has_rank:
+        op.rank(a, 0)
+
+
+def may_be_jax(value: Value) -> bool:
+    return isinstance(value, Unknown) or (isinstance(value, Array) and value.library != "numpy")
+
+
+def listed(op: Op, sequence: Value) -> tuple[Value, ...]:
+    """The items of a sequence. Raises Unsure unless each is known."""
+    items = to_items(op, sequence)
+    if not isinstance(items, tuple):
+        raise Unsure
+    return items
+
+
+def or_empty(op: Op, size: Dim) -> Dim:
+    """For a function that takes a negative size for 0."""
+    return Dim(0) if op.holds(size, "lt", 0) else size
 
 
 def count_of(op: Op, a: Array) -> Dim:
@@ -83,6 +132,13 @@ def require_under_export(op: Op, left: Dim, relation: str, right: Dim | int) -> 
         op.require(left, relation, right, "unmaskable-call", f"{op.function} cannot compare {left} with {right}")
 
 
+def shorter_side(op: Op, m: Dim, n: Dim) -> Dim:
+    """For the functions that JAX cannot export unless it knows whether the matrix is tall or wide."""
+    if not op.holds(m, "le", n):
+        require_under_export(op, m, "ge", n)
+    return op.least(m, n)
+
+
 def require_concrete_sizes(op: Op, axes: Axes, help: str | None = None) -> None:
     """For a function of JAX's that takes no symbolic size."""
     for axis in axes if op.is_jax else ():
@@ -92,3 +148,28 @@ def require_concrete_sizes(op: Op, axes: Axes, help: str | None = None) -> None:
 def call_sibling(op: Op, function: str, args: Sequence[Value], **kwargs: Value) -> Value:
     """Call another function of the same namespace."""
     return op.call(External(f"{op.name.rpartition('.')[0]}.{function}"), *args, **kwargs)
+
+
+@contextmanager
+def reading(op: Op, rule: str, what: str, text: str) -> Iterator[None]:
+    """Report a text that a grammar rejects within the block."""
+    try:
+        yield
+    except SpecTooLarge:
+        raise Unsure from None
+    except SpecError as error:
+        op.fail(rule, f"malformed {what} {text!r}: {error}")
+
+
+@cache
+def named_tuple(name: str, required: str, optional: str = "") -> Class:
+    """A library's named tuple, with space-separated fields. The optional ones default to `()`."""
+    cls = Class(name, record="namedtuple", frozen=True, pytree=True)
+    cls.mro = (cls, NAMED_TUPLE)
+    cls.fields = {each: Field(UNBOUND) for each in required.split()} | {each: Field(()) for each in optional.split()}
+    return cls
+
+
+def record(name: str, /, **fields: Value) -> Instance:
+    """A result that is a named tuple."""
+    return Instance(named_tuple(name, " ".join(fields)), fields)

@@ -27,7 +27,7 @@ from ..modeling import (
     shared,
     to_array,
 )
-from .common import optional_size, require_under_export
+from .common import may_be_jax, optional_size, require_under_export
 from .reshaping import may_be_namespace, with_rank
 
 
@@ -74,8 +74,7 @@ def array(op: Op, a: Value = None, dtype: Value = None, *, object: Value = None,
     if op.name == "numpy.asanyarray" and isinstance(source, Instance):
         raise Unsure
     result = to_array(op, source)
-    may_be_jax = isinstance(source, Unknown) or (isinstance(source, Array) and source.library != "numpy")
-    op.keeps_operand = op.function == "asarray" and dtype is None and may_be_jax
+    op.keeps_operand = op.function == "asarray" and dtype is None and may_be_jax(source)
     if ndmin and result.ndim < ndmin:
         return result.copy(with_rank(op, result, min(ndmin, MAX_RANK)).axes)
     return result
@@ -133,27 +132,27 @@ def identity(op: Op, n: Dim, dtype: Value = None) -> Array:
 
 @model(shared("arange"), padding="creation.positions")
 def arange(op: Op, start: Value = None, stop: Value = None, step: Value = None, dtype: Value = None) -> Array:
-    bounds = (0, start, step) if stop is None else (start or 0, stop, step)
-    bounds = (*bounds[:2], 1 if step is None else step)
+    ends = (0, start) if stop is None else (start or 0, stop)
+    bounds = (*ends, 1 if step is None else step)
     for bound in bounds:
         op.require_static(bound)
     first, end, stride = (bound.as_integer if isinstance(bound, Unknown) else as_dim(bound) for bound in bounds)
     if first and end and stride and not (isinstance(step, Unknown) or isinstance(bounds[0], Unknown)):
-        return _integers(op, Range(first, end, stride), sure=not isinstance(bounds[1], Unknown))
+        return _integers(op, Range(first, end, stride), is_integral=not isinstance(bounds[1], Unknown))
     numbers = [bound for bound in bounds if isinstance(bound, int | float) and math.isfinite(bound)]
     is_float = any(isinstance(b, float) or (isinstance(b, Scalar) and b.kind == "float") for b in bounds)
     count = max(0, math.ceil((numbers[1] - numbers[0]) / numbers[2])) if len(numbers) == 3 else None
     return Array((Dim(count),), "float" if is_float else None)
 
 
-def _integers(op: Op, span: Range, sure: bool) -> Array:
+def _integers(op: Op, span: Range, is_integral: bool) -> Array:
     count = Dim(range_length(op.m, span).size)
     if isinstance(count.size, int) and count.size <= contents.MAX_KNOWN:
         known = contents.of_items(tuple(span.start + span.step * index for index in range(count.size)))
     else:
         ends = (span.start, span.start + span.step * (count - 1))
         known = Contents(None, *(ends if op.holds(span.step, "gt", 0) else ends[::-1]))
-    return Array((count,), "int", contents=known) if sure else Array((count,))
+    return Array((count,), "int", contents=known) if is_integral else Array((count,))
 
 
 _POINTS = Dim(50)

@@ -5,21 +5,18 @@ from __future__ import annotations
 from shapelint.interpreter.values import MAX_ITEMS
 
 from ..modeling import Array, Dim, Op, Unsure, Value, methods, model, promote, shared
-from .common import count_of, fixed_or_found, length_of, optional_size, require_under_export
-from .products import without
+from .common import count_of, fixed_or_found, length_of, optional_size, or_empty, shorter_side, without
 
 _MAIN = Dim(0)
 
 
-def diagonal_length(op: Op, rows: Dim, columns: Dim, offset: Dim) -> Dim:
+def _diagonal_length(op: Op, rows: Dim, columns: Dim, offset: Dim) -> Dim:
     above = op.holds(offset, "ge", 0)
     if above is None:
         return Dim(None)
     if offset.size != 0:
         rows, columns = (rows, columns - offset) if above else (rows + offset, columns)
-    if not op.holds(rows, "le", columns):
-        require_under_export(op, rows, "ge", columns)
-    length = op.least(rows, columns)
+    length = shorter_side(op, rows, columns)
     return length if offset.size == 0 else op.greatest(length, 0)
 
 
@@ -45,7 +42,7 @@ def diagflat(op: Op, v: Array, k: Dim = _MAIN) -> Array:
 def diagonal(op: Op, a: Array, offset: Dim = _MAIN, axis1: int = 0, axis2: int = 1) -> Array:
     op.core(a, 2)
     rest = without(a.axes, op.axes(a, (axis1, axis2)))
-    return Array((*rest, diagonal_length(op, op.size(a, axis1), op.size(a, axis2), offset)), a.kind)
+    return Array((*rest, _diagonal_length(op, op.size(a, axis1), op.size(a, axis2), offset)), a.kind)
 
 
 @model(shared("trace"), methods("trace"))
@@ -69,7 +66,7 @@ def triangle(op: Op, m: Array, k: Value = 0) -> Array:
 
 @model(shared("tri"), padding="creation.triangle")
 def tri(op: Op, N: Dim, M: Dim | None = None, k: Value = 0, dtype: Value = None) -> Array:
-    return Array(tuple(Dim(0) if op.holds(size, "lt", 0) else Dim(size.size) for size in (N, M or N)), "float")
+    return Array(tuple(or_empty(op, Dim(size.size)) for size in (N, M or N)), "float")
 
 
 @model(shared("vander"))
@@ -96,7 +93,7 @@ def _require_cube(op: Op, a: Array) -> None:
 def diag_indices(op: Op, n: Dim, ndim: int = 2) -> Value:
     if ndim > MAX_ITEMS:
         raise Unsure
-    return (Array((Dim(0) if op.holds(n, "lt", 0) else n,), "int"),) * ndim
+    return (Array((or_empty(op, n),), "int"),) * ndim
 
 
 @model(shared("diag_indices_from"))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from shapelint.interpreter.objects import External
 from shapelint.interpreter.values import List
 
 from ..modeling import (
@@ -21,6 +20,7 @@ from ..modeling import (
     shared,
     to_array,
 )
+from .common import call_sibling
 from .creation import fitted
 
 # Each table maps the kind of the result to the functions that give it: "same" promotes the operands' kinds,
@@ -145,7 +145,8 @@ def real_if_close(op: Op, a: Array, tol: Value = None) -> Array:
 
 @model(shared("sinc i0 angle"), in_numpy("fix"))
 def to_float(op: Op, x: Array, deg: Value = False) -> Array:
-    return Array(x.axes, "float" if op.function == "angle" else None if op.function == "fix" else floating(x.kind))
+    kinds: dict[str, DType | None] = {"angle": "float", "fix": None}
+    return Array(x.axes, kinds.get(op.function, floating(x.kind)))
 
 
 @model(shared("isreal iscomplex isposinf isneginf"))
@@ -189,7 +190,7 @@ def where(
 ) -> Value:
     if x is None and y is None and (op.is_jax or len(op.args) < 2):  # to NumPy, None is a value to choose
         sized = {} if size is None else {"size": size}
-        return op.call(External(op.name.replace("where", "nonzero")), condition, **sized)
+        return call_sibling(op, "nonzero", [condition], **sized)
     if x is None or y is None:
         raise Unsure
     a, b = to_array(op, x), to_array(op, y)

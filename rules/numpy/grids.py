@@ -30,7 +30,7 @@ from ..modeling import (
 )
 from .common import call_sibling, count_of, length_of, require_concrete_sizes
 from .creation import arange
-from .indexing import check_bounds
+from .indexing import check_bounds, parts_of
 from .joining import joined, pieces
 from .reshaping import expand_dims
 
@@ -98,7 +98,7 @@ def grid(op: Op, key: Value) -> Value:
 
 @model(shared("r_.__getitem__ c_.__getitem__"))
 def concatenator(op: Op, key: Value) -> Array:
-    parts = list(key) if isinstance(key, tuple) else [key]
+    parts = list(parts_of(key))
     # The axis to join along, the least rank, and where a shorter item's own axes go.
     settings = [-1, 2, 0] if ".c_." in op.name else [0, 1, -1]
     if parts and parts[0] in ("r", "c") and op.is_jax:  # NumPy makes a `matrix`, whose operators differ

@@ -47,9 +47,9 @@ def window(op: Op, start: Value, size: Dim, stride: Value = None) -> Value:
 def slice_length(op: Op, size: Dim, key: Slice) -> Dim:
     if isinstance(key, _Window):
         return key.length
-    parts = (key.start, key.stop, key.step)
-    if parts == (None, None, None):
+    if is_whole(key):
         return size
+    parts = (key.start, key.stop, key.step)
     for part in parts:
         op.require_static(part, "use lax.dynamic_slice, whose start may be traced")
     start, stop, step = (None if part is None else as_dim(part) or Dim(None) for part in parts)
@@ -90,6 +90,10 @@ def _presumably_positive(size: Poly) -> bool:
     return all(k > 0 for _, k in size.terms) and all(symbol.minimum is not None for symbol in size.symbols)
 
 
+def parts_of(key: Value) -> tuple[Value, ...]:
+    return key if isinstance(key, tuple) else (key,)
+
+
 def _as_index(op: Op, part: Value) -> Value:
     """None, Ellipsis, a Slice, or an array whose kind is "int" or "bool"."""
     if part is None or part is Ellipsis or isinstance(part, Slice):
@@ -118,7 +122,7 @@ def indexed(op: Op, a: Array, key: Value, *, checks_bounds: bool = True) -> Axes
     op.parameter = "index"
     if isinstance(key, List) and (key.kind == "tuple" or not _is_flat(key)):
         raise Unsure
-    parts = [_as_index(op, part) for part in (key if isinstance(key, tuple) else (key,))]
+    parts = [_as_index(op, part) for part in parts_of(key)]
     dots = [position for position, part in enumerate(parts) if part is Ellipsis]
     if len(dots) > 1:
         op.fail("invalid-index", "an index can have only one `...`")
@@ -207,16 +211,14 @@ def getitem(op: Op, a: Array, key: Value) -> Value:
     items = contents.items_in(a)
     if items and len(a.axes) == 1 and isinstance(key, int) and -len(items) <= key < len(items):
         result.contents = contents.of_items((items[key],))
-    elif all(
-        part is None or part is Ellipsis or _is_whole(part) for part in (key if isinstance(key, tuple) else (key,))
-    ):
+    elif all(part is None or part is Ellipsis or is_whole(part) for part in parts_of(key)):
         result.contents = a.contents
     elif result.axes and a.library != "jax":
         a.forget_contents()  # the result may be a view, and be written to
     return result
 
 
-def _is_whole(part: Value) -> bool:
+def is_whole(part: Value) -> bool:
     return isinstance(part, Slice) and (part.start, part.stop, part.step) == (None, None, None)
 
 

@@ -27,6 +27,7 @@ from ..modeling import (
     shared,
     within,
 )
+from .common import has_axes
 
 for _name, _value in {"pi": math.pi, "e": math.e, "inf": math.inf, "nan": math.nan, "newaxis": None}.items():
     constant(_value, shared(_name))
@@ -77,8 +78,8 @@ def dtype(op: Op, spec: Value, *_: Value, **__: Value) -> Value:
 def isscalar(op: Op, element: Value) -> Value:
     if isinstance(element, int | float | Dim | Scalar):
         return True
-    has_axes = isinstance(element, Array) and any(isinstance(axis, Dim) for axis in element.axes)
-    return False if has_axes or isinstance(element, tuple | List) else Test()
+    is_array = isinstance(element, Array) and has_axes(element.axes)
+    return False if is_array or isinstance(element, tuple | List) else Test()
 
 
 @model(methods("item"))

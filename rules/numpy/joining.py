@@ -11,7 +11,6 @@ from shapelint.interpreter.values import MAX_ITEMS, List, Many, Slice, as_dim
 
 from ..modeling import (
     Array,
-    Axes,
     Dim,
     Op,
     Unknown,
@@ -26,6 +25,7 @@ from ..modeling import (
     to_int,
     to_items,
 )
+from .common import replaced, resized, with_new_axis, without_axis
 from .indexing import slice_length
 from .reshaping import at_least, quotient, ravel, with_rank
 
@@ -42,34 +42,30 @@ def pieces(op: Op, sequence: Value) -> tuple[list[Array], Dim | None]:
 
 def joined(op: Op, arrays: list[Array], axis: int, repeats: Dim | None = None) -> Array:
     """Concatenate arrays, or `repeats` of one."""
-    model_array = next((a for a in arrays if a.has_rank), None) or next((a for a in arrays if not a.is_blank), None)
-    if model_array is None:
+    reference = next((a for a in arrays if a.has_rank), None) or next((a for a in arrays if not a.is_blank), None)
+    if reference is None:
         raise Unsure
-    if not model_array.axes:
+    if not reference.axes:
         op.fail("concat-mismatch", "cannot concatenate arrays that have no axes", help="use stack")
-    position = op.axis(model_array, axis)
-    common, total = _blanked(model_array.axes, position), Dim(0)
+    position = op.axis(reference, axis)
+    common, total = replaced(reference.axes, position, (Dim(None),)), Dim(0)
     for a in arrays:
-        message = f"cannot concatenate {model_array} and {a} along axis {axis}"
-        if a.has_rank and model_array.has_rank and a.ndim != model_array.ndim:
+        message = f"cannot concatenate {reference} and {a} along axis {axis}"
+        if a.has_rank and reference.has_rank and a.ndim != reference.ndim:
             op.fail("concat-mismatch", message, label="their ranks differ")
         try:
             size = op.size(a, axis)
         except Unsure:
             total = Dim(None)
             continue
-        common = op.same_shape(common, _blanked(a.axes, op.axis(a, axis)), "concat-mismatch", message)
+        common = op.same_shape(common, resized(op, a.axes, axis, Dim(None)), "concat-mismatch", message)
         total += size
     total = op.m.simplify(total if repeats is None else total * repeats)
-    result = Array((*common[:position], total, *common[position + 1 :]), promote(*{a.kind for a in arrays}))
+    result = Array(replaced(common, position, (total,)), promote(*{a.kind for a in arrays}))
     known = [contents.items_in(a) or () for a in arrays]
     if repeats is None and position == 0 and all(known):
         result.contents = contents.of_items(sum(known, ()))
     return result
-
-
-def _blanked(axes: Axes, position: int) -> Axes:
-    return (*axes[:position], Dim(None), *axes[position + 1 :])
 
 
 @model(shared("concatenate concat"), padding="shifts.join")
@@ -89,12 +85,11 @@ def stack(op: Op, arrays: Value, axis: int = 0, out: Value = None) -> Array:
     common = parts[0].axes
     for part in parts[1:]:
         common = op.same_shape(common, part.axes, "concat-mismatch", "cannot stack {0} and {1}")
-    position = op.axis(common, axis, extra=1)
     count = Dim(len(parts) if repeats is None else repeats.size)
-    return Array((*common[:position], count, *common[position:]), promote(*{part.kind for part in parts}))
+    return Array(with_new_axis(op, common, axis, count), promote(*{part.kind for part in parts}))
 
 
-def as_column(op: Op, a: Array) -> Array:
+def _as_column(op: Op, a: Array) -> Array:
     return Array((*at_least(op, a, 1).axes, op.unit()), a.kind) if a.ndim < 2 else a
 
 
@@ -103,11 +98,16 @@ def _promoted(op: Op, tup: Value, promote_rank: Callable[[Array], Array]) -> tup
     return [promote_rank(part) if part.has_rank else Array.of_unknown_shape() for part in parts], repeats
 
 
-@model(shared("vstack dstack"), in_numpy("row_stack"), padding="shifts.join")
+@model(shared("vstack"), in_numpy("row_stack"), padding="shifts.join")
 def vstack(op: Op, tup: Value) -> Array:
-    rank, axis = (3, 2) if op.function == "dstack" else (2, 0)
-    parts, repeats = _promoted(op, tup, lambda part: at_least(op, part, rank))
-    return joined(op, parts, axis, repeats)
+    parts, repeats = _promoted(op, tup, lambda part: at_least(op, part, 2))
+    return joined(op, parts, 0, repeats)
+
+
+@model(shared("dstack"), padding="shifts.join")
+def dstack(op: Op, tup: Value) -> Array:
+    parts, repeats = _promoted(op, tup, lambda part: at_least(op, part, 3))
+    return joined(op, parts, 2, repeats)
 
 
 @model(shared("hstack"), padding="shifts.join")
@@ -118,7 +118,7 @@ def hstack(op: Op, tup: Value) -> Array:
 
 @model(shared("column_stack"))
 def column_stack(op: Op, tup: Value) -> Array:
-    parts, repeats = _promoted(op, tup, lambda part: as_column(op, part))
+    parts, repeats = _promoted(op, tup, lambda part: _as_column(op, part))
     return joined(op, parts, 1, repeats)
 
 
@@ -164,7 +164,7 @@ def split(op: Op, ary: Array, indices_or_sections: Value, axis: int = 0) -> Valu
     ary.forget_contents()
 
     def piece(length: Dim) -> Array:
-        return Array((*ary.axes[:position], length, *ary.axes[position + 1 :]), ary.kind)
+        return Array(replaced(ary.axes, position, (length,)), ary.kind)
 
     if isinstance(indices_or_sections, Unknown):
         return List(Many(piece(Dim(None))))
@@ -191,17 +191,15 @@ def split(op: Op, ary: Array, indices_or_sections: Value, axis: int = 0) -> Valu
 
 @model(shared("hsplit vsplit dsplit"))
 def split_along(op: Op, ary: Array, indices_or_sections: Value) -> Value:
-    least, axis = {"hsplit": (1, min(1, ary.ndim - 1)), "vsplit": (1 if op.is_jax else 2, 0), "dsplit": (3, 2)}[
-        op.function
-    ]
-    op.core(ary, least)
+    ranks_and_axes = {"hsplit": (1, min(1, ary.ndim - 1)), "vsplit": (1 if op.is_jax else 2, 0), "dsplit": (3, 2)}
+    least_rank, axis = ranks_and_axes[op.function]
+    op.core(ary, least_rank)
     return split(op, ary, indices_or_sections, axis)
 
 
 @model(shared("unstack"))
 def unstack(op: Op, x: Array, axis: int = 0) -> Value:
-    position = op.axis(x, axis)
     count = to_int(op, op.size(x, axis))
     if count > MAX_ITEMS:
         raise Unsure
-    return (Array((*x.axes[:position], *x.axes[position + 1 :]), x.kind),) * count
+    return (Array(without_axis(op, x.axes, axis), x.kind),) * count

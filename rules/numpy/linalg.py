@@ -2,11 +2,7 @@
 
 from __future__ import annotations
 
-from functools import cache, reduce
-
-from shapelint.interpreter.heap import UNBOUND
-from shapelint.interpreter.instances import NAMED_TUPLE
-from shapelint.interpreter.objects import Class, Field, Instance
+from functools import reduce
 
 from ..modeling import (
     Array,
@@ -25,8 +21,8 @@ from ..modeling import (
     show,
     within,
 )
-from .common import require_under_export
-from .products import RULE, dot, without
+from .common import record, shorter_side, with_new_axis, without, without_axis
+from .products import RULE, dot
 from .reductions import reduced
 
 
@@ -34,30 +30,10 @@ def in_linalg(names: str) -> list[str]:
     return within("numpy.linalg jax.numpy.linalg", names)
 
 
-@cache
-def _named_tuple(name: str, fields: tuple[str, ...]) -> Class:
-    cls = Class(name, record="namedtuple", frozen=True, pytree=True)
-    cls.mro = (cls, NAMED_TUPLE)
-    cls.fields = {field: Field(UNBOUND) for field in fields}
-    return cls
-
-
-def record(name: str, /, **fields: Value) -> Instance:
-    """A result that is a named tuple."""
-    return Instance(_named_tuple(name, tuple(fields)), fields)
-
-
 def square(op: Op, a: Array) -> tuple[Axes, Dim]:
     """The leading axes and the order of a stack of square matrices."""
     batch, (rows, columns) = op.core(a, 2)
     return batch, op.same(rows, columns, RULE, f"{op.function} needs a square matrix, but gets shape {a}")
-
-
-def shorter_side(op: Op, m: Dim, n: Dim) -> Dim:
-    """For the functions that JAX cannot export unless it knows whether the matrix is tall or wide."""
-    if not op.holds(m, "le", n):
-        require_under_export(op, m, "ge", n)
-    return op.least(m, n)
 
 
 @model(in_linalg("inv cholesky"))
@@ -86,7 +62,7 @@ def slogdet(op: Op, a: Array, *, method: Value = None) -> Value:
 @model(in_linalg("eigvals eigvalsh"))
 def eigvals(op: Op, a: Array, UPLO: Value = None, symmetrize_input: Value = True) -> Array:
     batch, n = square(op, a)
-    return Array((*batch, n), "float" if op.function.endswith("h") else None)
+    return Array((*batch, n), "float" if op.function in ("eigh", "eigvalsh") else None)
 
 
 @model(in_linalg("eig eigh"))
@@ -276,13 +252,12 @@ def diagonal(op: Op, x: Array, *, offset: int = 0) -> Array:
 def cross(op: Op, x1: Array, x2: Array, *, axis: int = -1) -> Array:
     for x in (x1, x2):
         op.same(op.size(x, axis), 3, RULE, f"cross needs vectors of length 3, but gets shape {x}")
-    batch = op.broadcast(*(without(x.axes, (op.axis(x, axis),)) for x in (x1, x2)))
-    position = op.axis(batch, axis, extra=1)
-    return Array((*batch[:position], Dim(3), *batch[position:]), promote(x1.kind, x2.kind))
+    batch = op.broadcast(*(without_axis(op, x.axes, axis) for x in (x1, x2)))
+    return Array(with_new_axis(op, batch, axis, Dim(3)), promote(x1.kind, x2.kind))
 
 
 @model(in_linalg("vecdot"))
 def vecdot(op: Op, x1: Array, x2: Array, *, axis: int = -1) -> Array:
     op.same(op.size(x1, axis), op.size(x2, axis), RULE, f"cannot multiply {x1} by {x2} along axis {axis}")
-    batch = op.broadcast(*(without(x.axes, (op.axis(x, axis),)) for x in (x1, x2)))
+    batch = op.broadcast(*(without_axis(op, x.axes, axis) for x in (x1, x2)))
     return Array(batch, promote(x1.kind, x2.kind))

@@ -23,7 +23,7 @@ from ..modeling import (
     to_items,
     within,
 )
-from .common import count_of, replaced
+from .common import count_of, resized
 from .indexing import getitem
 from .reshaping import reordered
 
@@ -67,7 +67,7 @@ def sliding_window_view(op: Op, x: Array, window_shape: Shape, axis: Ints | None
         assert isinstance(window, Dim)
         size = op.size(Array(axes), each)
         op.require(window, "le", size, "invalid-shape", f"a window of {window} does not fit axis {each} of {x}")
-        axes = replaced(axes, op.axis(x, each), (size - window + 1,))
+        axes = resized(op, axes, each, size - window + 1)
     return reordered(x, (*axes, *window_shape))
 
 

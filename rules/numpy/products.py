@@ -7,7 +7,6 @@ import string
 from shapelint.interpreter.axes import peel
 from shapelint.interpreter.sequences import known_items
 from shapelint.specs import einsum as einsum_spec
-from shapelint.specs.errors import SpecError, SpecTooLarge
 
 from ..modeling import (
     Array,
@@ -27,6 +26,7 @@ from ..modeling import (
     to_items,
 )
 from ..modeling.arguments import to_ints
+from .common import reading, with_new_axis, without, without_axis
 from .reshaping import ravel
 
 RULE = "contraction-mismatch"
@@ -72,18 +72,26 @@ def matmul(op: Op, x1: Array, x2: Array, out: Value = None) -> Array:
     return Array((*op.broadcast(lead[:-1], batch, rule=RULE), lead[-1], columns), kind)
 
 
-@model(shared("dot inner"), methods("dot"), padding="products.dot")
+@model(shared("dot"), methods("dot"), padding="products.dot")
 def dot(op: Op, a: Array, b: Array, out: Value = None) -> Array:
+    return _summed_over(op, a, b, -2)
+
+
+@model(shared("inner"), padding="products.dot")
+def inner_product(op: Op, a: Array, b: Array, out: Value = None) -> Array:
+    return _summed_over(op, a, b, -1)
+
+
+def _summed_over(op: Op, a: Array, b: Array, axis: int) -> Array:
+    """Contract the last axis of `a` with an axis of `b`, or with its only one. A scalar simply multiplies."""
     kind = promote(a.kind, b.kind)
     if not a.axes or not b.axes:
         return Array(a.axes or b.axes, kind)
     if a.is_blank or b.is_blank:
         raise Unsure  # it may be a scalar
-    position = op.axis(b, -1 if op.function == "inner" or _is_vector(b) else -2)
-    theirs = b.axes[position]
-    assert isinstance(theirs, Dim)
-    _contract(op, a, b, op.size(a, -1), theirs)
-    return Array(chain(a.axes[:-1], b.axes[:position], b.axes[position + 1 :]), kind)
+    axis = -1 if axis == -1 or _is_vector(b) else axis
+    _contract(op, a, b, op.size(a, -1), op.size(b, axis))
+    return Array(chain(a.axes[:-1], without_axis(op, b.axes, axis)), kind)
 
 
 @model(shared("vdot"), padding="products.dot")
@@ -107,30 +115,34 @@ def cross(
     for size, operand in zip(sizes, (a, b), strict=True):
         if op.holds(size, "lt", 2) or op.holds(size, "gt", 3):
             op.fail(RULE, f"cross needs vectors of size 3, but those in {operand} have size {size}")
-    batch = op.broadcast(without(a.axes, (op.axis(a, axisa),)), without(b.axes, (op.axis(b, axisb),)))
+    batch = op.broadcast(without_axis(op, a.axes, axisa), without_axis(op, b.axes, axisb))
     kind = promote(a.kind, b.kind)
     if all(size.size == 2 for size in sizes):  # vectors in a plane give a scalar
         return Array(batch, kind)
     if all(size.size != 3 for size in sizes):
         raise Unsure
-    position = op.axis(batch, axisc, extra=1)
-    return Array((*batch[:position], Dim(3), *batch[position:]), kind)
+    return Array(with_new_axis(op, batch, axisc, Dim(3)), kind)
 
 
 @model(shared("vecdot"))
 def vecdot(op: Op, x1: Array, x2: Array, axis: int = -1) -> Array:
     _contract(op, x1, x2, op.size(x1, axis), op.size(x2, axis))
-    batches = (without(x.axes, (op.axis(x, axis),)) for x in (x1, x2))
+    batches = (without_axis(op, x.axes, axis) for x in (x1, x2))
     return Array(op.broadcast(*batches, rule=RULE), promote(x1.kind, x2.kind))
 
 
-@model(shared("matvec vecmat"))
-def matrix_with_vector(op: Op, x1: Array, x2: Array) -> Array:
-    matrix, vector = (x1, x2) if op.function == "matvec" else (x2, x1)
-    (matrices, sides), (vectors, (length,)) = op.core(matrix, 2), op.core(vector, 1)
-    kept, inner = sides if op.function == "matvec" else sides[::-1]
-    _contract(op, x1, x2, *((inner, length) if op.function == "matvec" else (length, inner)))
-    return Array((*op.broadcast(matrices, vectors, rule=RULE), kept), promote(x1.kind, x2.kind))
+@model(shared("matvec"))
+def matvec(op: Op, x1: Array, x2: Array) -> Array:
+    (matrices, (rows, columns)), (vectors, (length,)) = op.core(x1, 2), op.core(x2, 1)
+    _contract(op, x1, x2, columns, length)
+    return Array((*op.broadcast(matrices, vectors, rule=RULE), rows), promote(x1.kind, x2.kind))
+
+
+@model(shared("vecmat"))
+def vecmat(op: Op, x1: Array, x2: Array) -> Array:
+    (matrices, (rows, columns)), (vectors, (length,)) = op.core(x2, 2), op.core(x1, 1)
+    _contract(op, x1, x2, length, rows)
+    return Array((*op.broadcast(matrices, vectors, rule=RULE), columns), promote(x1.kind, x2.kind))
 
 
 @model(shared("tensordot linalg.tensordot"), padding="products.tensordot")
@@ -150,23 +162,15 @@ def tensordot(op: Op, a: Array, b: Array, axes: Value = 2) -> Array:
     return Array(chain(without(a.axes, op.axes(a, ours)), without(b.axes, op.axes(b, theirs))), promote(a.kind, b.kind))
 
 
-def without(axes: Axes, positions: tuple[int, ...]) -> Axes:
-    return tuple(axis for position, axis in enumerate(axes) if position not in positions)
-
-
 @model(shared("einsum"), padding="products.einsum")
 def einsum(op: Op, subscripts: Value, *operands: Value, optimize: Value = None) -> Array:
     if isinstance(subscripts, Array | int | float):
-        subscripts, operands = _from_sublists(op, (subscripts, *operands))
+        subscripts, operands = _from_sublists((subscripts, *operands))
     arrays = tuple(to_array(op, operand) for operand in operands)
     if not isinstance(subscripts, str):
         raise Unsure
-    try:
+    with reading(op, RULE, "einsum subscripts", subscripts):
         inputs, output = einsum_spec.parse(subscripts)
-    except SpecTooLarge:
-        raise Unsure from None
-    except SpecError as error:
-        op.fail(RULE, f"malformed einsum subscripts {subscripts!r}: {error}")
     return contracted(op, inputs, output, arrays)
 
 
@@ -176,7 +180,7 @@ def einsum_path(op: Op, subscripts: Value, *operands: Value, optimize: Value = N
     return Unknown("a contraction order"), Unknown("a report on a contraction")
 
 
-def _from_sublists(op: Op, args: tuple[Value, ...]) -> tuple[str, tuple[Value, ...]]:
+def _from_sublists(args: tuple[Value, ...]) -> tuple[str, tuple[Value, ...]]:
     """The subscripts and operands of the form `einsum(a, [0, 1], b, [1, 2], [0, 2])`."""
 
     def letters(sublist: Value) -> str:

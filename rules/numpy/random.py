@@ -33,7 +33,7 @@ from ..modeling import (
     within,
 )
 from ..modeling.dispatch import Model
-from .common import replaced
+from .common import has_axes, replaced
 
 MODULE, RANDOM_STATE, GENERATOR = "numpy.random", "numpy.random.RandomState", "numpy.random.Generator"
 LEGACY = f"{MODULE} {RANDOM_STATE}"
@@ -106,7 +106,7 @@ def sampler(owners: str, names: str) -> Callable[[Callable[..., Value]], Callabl
 
 def one_draw(axes: Axes, kind: DType | None) -> Value:
     """What is drawn when no `size` is given: a plain number, unless the parameters have axes."""
-    if any(isinstance(axis, Dim) for axis in axes):
+    if has_axes(axes):
         return Array(axes, kind)
     if axes or kind not in ("int", "float"):
         return Unknown("a random number or an array of them")

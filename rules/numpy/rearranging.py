@@ -2,20 +2,8 @@
 
 from __future__ import annotations
 
-from ..modeling import (
-    Array,
-    Dim,
-    Ints,
-    Op,
-    Unsure,
-    Value,
-    in_numpy,
-    methods,
-    model,
-    shared,
-    to_array,
-)
-from .common import along, check_axes, replaced, same_range
+from ..modeling import Array, Dim, Ints, Op, Unsure, Value, in_numpy, methods, model, shared, to_array
+from .common import along, check_axes, resized, same_range, without_axis
 from .indexing import check_bounds
 from .joining import stack
 from .reshaping import moveaxis, reordered, swapaxes
@@ -122,7 +110,7 @@ def sort_complex(op: Op, a: Array) -> Array:
 def lexsort(op: Op, keys: Value, axis: int = -1, batch_size: Value = None) -> Array:
     stacked = to_array(op, keys) if isinstance(keys, Array) else stack(op, keys)
     op.core(stacked, 1)
-    result = Array(replaced(stacked.axes, op.axis(stacked, 0), ()), "int")
+    result = Array(without_axis(op, stacked.axes, 0), "int")
     check_axes(op, result, axis if result.axes else None)
     return result
 
@@ -131,7 +119,7 @@ def lexsort(op: Op, keys: Value, axis: int = -1, batch_size: Value = None) -> Ar
 def top_k(op: Op, a: Array, k: Dim, axis: int = -1, mode: Value = None, sorted: Value = True) -> Value:
     op.sizes((k,))
     op.require(k, "le", op.size(a, axis), "invalid-index", f"cannot take the top {k} along axis {axis} of {a}")
-    axes = replaced(a.axes, op.axis(a, axis), (k,))
+    axes = resized(op, a.axes, axis, k)
     return Array(axes, a.kind), Array(axes, "int")
 
 

@@ -24,6 +24,7 @@ from ..modeling import (
     to_axes,
 )
 from ..modeling.arguments import to_ints
+from .common import replaced
 
 
 def viewed(a: Array, axes: Axes) -> Array:
@@ -56,7 +57,7 @@ def reshape(op: Op, a: Array, shape: Axes, order: Value = "C") -> Array:
     message = f"cannot reshape {a} to {show(target)}"
     if free:
         missing = quotient(op, *counts, message) if counts else Dim(None)
-        target = (*target[: free[0]], missing, *target[free[0] + 1 :])
+        target = replaced(target, free[0], (missing,))
     elif counts:
         ours, theirs = map(product, counts)
         # A reshape that suits some of the exported sizes is a fault of the export, and not of the function.

@@ -5,21 +5,8 @@ from __future__ import annotations
 from shapelint.interpreter.sequences import known_items
 from shapelint.interpreter.values import List, Many
 
-from ..modeling import (
-    Array,
-    Axes,
-    Dim,
-    Op,
-    Unsure,
-    Value,
-    in_numpy,
-    methods,
-    model,
-    promote,
-    shared,
-    to_array,
-)
-from .common import along, count_of, fixed_or_found, length_of, replaced, require_concrete_sizes
+from ..modeling import Array, Axes, Dim, Op, Unsure, Value, in_numpy, methods, model, promote, shared, to_array
+from .common import along, count_of, fixed_or_found, length_of, replaced, require_concrete_sizes, resized
 from .creation import fitted
 from .indexing import check_bounds
 from .joining import pieces
@@ -53,7 +40,7 @@ def _picked_along(op: Op, arr: Array, indices: Array, axis: int | None, checks_b
         arr, indices = Array(op.rank(arr, rank)), indices.copy(op.rank(indices, rank))
     if checks_bounds:
         check_bounds(op, indices, op.size(arr, axis), str(arr))
-    return op.broadcast(replaced(arr.axes, op.axis(arr, axis), (op.size(indices, axis),)), indices)
+    return op.broadcast(resized(op, arr.axes, axis, op.size(indices, axis)), indices)
 
 
 @model(shared("take_along_axis"), padding="indexing.take_along_axis")

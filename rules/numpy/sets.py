@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from shapelint.interpreter.heap import UNBOUND
-from shapelint.interpreter.objects import Class, Field, Instance
+from shapelint.interpreter.objects import Instance
 
 from ..modeling import Array, Op, Unsure, Value, in_numpy, model, promote, shared
-from .common import along, count_of, fixed_or_found, replaced
+from .common import along, count_of, fixed_or_found, named_tuple, replaced
 
 
 @model(shared("unique"))
@@ -37,27 +36,17 @@ def unique_values(op: Op, x: Array, size: Value = None, fill_value: Value = None
     return unique(op, x, size=size)
 
 
-_EXTRAS = ("indices", "inverse_indices", "counts")
-
-
-def _result_class(*extras: str) -> Class:
-    cls = Class("numpy.UniqueResult", record="namedtuple", frozen=True, pytree=True)
-    cls.fields = {name: Field(UNBOUND) for name in ("values", *extras)}
-    return cls
-
-
-_RESULTS = {
-    "unique_all": _result_class(*_EXTRAS),
-    "unique_counts": _result_class("counts"),
-    "unique_inverse": _result_class("inverse_indices"),
+_EXTRAS = {
+    "unique_all": "indices inverse_indices counts",
+    "unique_counts": "counts",
+    "unique_inverse": "inverse_indices",
 }
 
 
-@model(shared(" ".join(_RESULTS)))
+@model(shared(" ".join(_EXTRAS)))
 def unique_record(op: Op, x: Array, size: Value = None, fill_value: Value = None) -> Value:
-    cls = _RESULTS[op.function]
-    index, inverse, counts = (name in cls.fields for name in _EXTRAS)
-    parts = unique(op, x, index, inverse, counts, size=size)
+    cls = named_tuple("numpy.UniqueResult", f"values {_EXTRAS[op.function]}")
+    parts = unique(op, x, "indices" in cls.fields, "inverse_indices" in cls.fields, "counts" in cls.fields, size=size)
     assert isinstance(parts, tuple)
     return Instance(cls, dict(zip(cls.fields, parts, strict=True)))
 

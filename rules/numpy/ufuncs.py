@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ..modeling import Array, DType, Ints, Op, Value, chain, in_numpy, model, to_array, within
-from .common import length_of, replaced
+from .common import length_of, resized
 from .elementwise import BINARY, names_in, result_kind
 from .indexing import check_bounds, indexed
 from .reductions import reduced
@@ -46,7 +46,7 @@ def accumulate(op: Op, array: Array, axis: int = 0, dtype: Value = None, out: Va
 @model(ufunc_methods("reduceat"))
 def reduceat(op: Op, array: Array, indices: Array, axis: int = 0, dtype: Value = None, out: Value = None) -> Array:
     check_bounds(op, indices, op.size(array, axis), str(array))
-    return Array(replaced(array.axes, op.axis(array, axis), (length_of(op, indices),)), _kind(op, array))
+    return Array(resized(op, array.axes, axis, length_of(op, indices)), _kind(op, array))
 
 
 @model(ufunc_methods("outer"))

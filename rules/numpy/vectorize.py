@@ -10,11 +10,11 @@ from shapelint.interpreter.heap import UNBOUND
 from shapelint.interpreter.objects import External, Partial
 from shapelint.interpreter.values import List
 from shapelint.specs import gufunc
-from shapelint.specs.errors import SpecError, SpecTooLarge
 
 from ..jax import pytrees, tracing
 from ..jax.tracing import RULE
 from ..modeling import Array, Axes, Dim, Op, Shape, Unknown, Unsure, Value, chain, in_jnp, in_numpy, model, to_array
+from .common import reading
 
 
 class _Cores:
@@ -44,17 +44,13 @@ class _Cores:
         return Array(tuple(self.sizes.get(name, Dim(None)) for name in names), array.kind)
 
 
-def _read_signature(op: Op, signature: str | None) -> tuple[gufunc.Arguments, gufunc.Arguments] | None:
-    try:
-        return None if signature is None else gufunc.parse(signature)
-    except SpecTooLarge:
-        raise Unsure from None
-    except SpecError as error:
-        op.fail("invalid-annotation", f"malformed signature {signature!r}: {error}")
+def _read_signature(op: Op, signature: str) -> tuple[gufunc.Arguments, gufunc.Arguments]:
+    with reading(op, "invalid-annotation", "signature", signature):
+        return gufunc.parse(signature)
 
 
 def _vectorized(op: Op, function: Value, excluded: Value, signature: str | None) -> Value:
-    cores = _read_signature(op, signature)
+    cores = None if signature is None else _read_signature(op, signature)
     listed = excluded.items if isinstance(excluded, List) else () if excluded is None else excluded
     skipped = listed if isinstance(listed, tuple) and all(isinstance(each, int | str) for each in listed) else None
 
@@ -123,9 +119,9 @@ def vectorize(
     cache: Value = False,
     signature: str | None = None,
 ) -> Value:
-    return (
-        Partial(External(op.name), (), op.kwargs) if pyfunc is UNBOUND else _vectorized(op, pyfunc, excluded, signature)
-    )
+    if pyfunc is UNBOUND:
+        return Partial(External(op.name), (), op.kwargs)
+    return _vectorized(op, pyfunc, excluded, signature)
 
 
 @model(in_jnp("vectorize"))

@@ -50,7 +50,7 @@ def update(op: Op, /, updates: Value, state: Value, params: Value = None, **extr
 def updated(op: Op, params: Value, updates: Value) -> Value:
     """Parameters with updates added. Updates that are not known are taken to fit."""
 
-    def add(path: str, leaf: Value, change: Value = None) -> Value:
+    def add(_: str, leaf: Value, change: Value = None) -> Value:
         if not isinstance(leaf, Array):
             return pytrees.opaque(leaf) if isinstance(leaf, Unknown | Container) or isinstance(change, Array) else leaf
         if not (isinstance(change, Array) and change.has_rank and leaf.has_rank):

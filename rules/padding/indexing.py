@@ -7,6 +7,7 @@ from functools import partial
 from shapelint.interpreter.values import Slice, as_dim
 
 from ..modeling import Array, Axes, Dim, Unsure, Value, Variadic
+from ..numpy.indexing import is_whole, parts_of
 from .cells import UNKNOWN, Cell, describe, narrowed
 from .creation import are_positions, counted, zone_at
 from .ordering import flipped
@@ -19,13 +20,9 @@ from .tracker import Call
 _WHOLE = Slice()
 
 
-def is_whole(part: Value) -> bool:
-    return isinstance(part, Slice) and (part.start, part.stop, part.step) == (None, None, None)
-
-
 def by_axis(axes: Axes, key: Value) -> list[Value]:
     """The part of an index that each axis gets."""
-    parts = [part for part in (key if isinstance(key, tuple) else (key,)) if part is not None]
+    parts = [part for part in parts_of(key) if part is not None]
     if any(isinstance(part, Array) and part.kind != "int" for part in parts):
         raise Unsure
     split = next((position for position, part in enumerate(parts) if part is Ellipsis), len(parts))

@@ -7,20 +7,17 @@ from functools import partial
 
 from shapelint.interpreter.objects import Instance
 
-from ..flax.classes import Layer
-from ..flax.layers import each_axis, each_padding
 from ..jax.lax_convolutions import layouts_of
 from ..jax.lax_windows import paddings, per_axis
 from ..modeling import Array, Dim, Shape, Unsure, Value, to_shape
+from ..networks import Layer, each_axis, each_padding
 from . import arithmetic, pointwise
 from .cells import UNKNOWN, Cell, constant, mixed, narrowed
-from .pointwise import aligned, broadcast, merged
+from .pointwise import Labelled, aligned, broadcast, merged
 from .records import BODY, NEXT, Padding, uniform
-from .reductions import across_features, normalised
+from .reductions import across_features, normalised, unscaled
 from .shifts import slid
 from .tracker import Call
-
-_ONE = Dim(1)
 
 
 def _input(call: Call) -> Value:
@@ -91,7 +88,7 @@ def normalization(call: Call) -> Padding:
             return Cell("data") if biased and not cell.is_huge else UNKNOWN
         if cell.tag:  # it may leave a carry that has been through it as it is
             return UNKNOWN
-        return cell.varied(narrowed(leak for leak in cell.leaks if not (leak.factor and leak.cause == "length")))
+        return cell.varied(unscaled(cell.leaks))
 
     return record.map(normalized)
 
@@ -172,8 +169,8 @@ def attention_mask(call: Call) -> Padding:
     if call["pairwise_fn"] is not None or len(queries.tracks) > 1 or len(keys.tracks) > 1:
         raise Unsure
     labels = [[0] * len(queries.tracks), [1] * len(keys.tracks)]
-    operands = [(queries, labels[0]), (keys, labels[1])]
-    return merged(call, [*operands], labels[0] + labels[1], partial(arithmetic.binary, "mul"))
+    operands: list[Labelled] = [(queries, labels[0]), (keys, labels[1])]
+    return merged(call, operands, labels[0] + labels[1], partial(arithmetic.binary, "mul"))
 
 
 def all_masks(call: Call) -> Padding:

@@ -116,9 +116,10 @@ def collapse(call: Call, name: str, track: Track, line: Line) -> Cell:
     elif _is_masked_out(valid):
         message, cause = f"this {name} keeps the padding of `{track.name}`, and masks out the valid part", "mask"
     cure = "invert the mask" if cause == "mask" else cure_for(family)
-    is_whole = not name.startswith("arg")
-    details = {"factor": is_whole, "offset": is_whole, "track": track, "source": valid}
-    return result.leaking(call.leak(message, cure, cause, **details))
+    may_cancel = not name.startswith("arg")
+    return result.leaking(
+        call.leak(message, cure, cause, factor=may_cancel, offset=may_cancel, track=track, source=valid)
+    )
 
 
 def _unordered(line: Line) -> Line:
@@ -154,11 +155,12 @@ def reduced(call: Call, name: str, record: Padding, axes: Axes, axis: Value) -> 
     if has_others and indices:  # the count of a mask over several axes is no length
         return record.map(lambda cell: cell._replace(span=None))
     if name.startswith("arg") and not indices:
-        return record.map(lambda c: UNKNOWN if c.value is not None else c.varied(_unscaled(c.leaks), 1))
+        return record.map(lambda c: UNKNOWN if c.value is not None else c.varied(unscaled(c.leaks), 1))
     return record.map(partial(across_features, family=family_of(name))) if has_others else record
 
 
-def _unscaled(leaks: Leaks) -> Leaks:
+def unscaled(leaks: Leaks) -> Leaks:
+    """The leaks after an operation that a factor of the padded length has no effect on."""
     return narrowed(leak for leak in leaks if not (leak.factor and leak.cause == "length"))
 
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 from importlib import import_module
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 from shapelint.dims import Facts, Poly, Size, relation
 from shapelint.interpreter.contract import Note
@@ -130,17 +130,6 @@ class Tracker:
             self.epoch += 1
             self.attach(target, record)
 
-    def leak(self, op: Op, message: str, cure: str, cause: Cause = "fill", **details: Any) -> Leak:
-        """`details` may have `factor` and `offset`, the `track` that it is along, and the `source` that it reads."""
-        m, track, source = self.m, details.get("track"), details.get("source", UNKNOWN)
-        if m.guard.doubtful:
-            raise Unsure
-        notes = (Note(track.turned.site, "this moves the padding"),) if track and track.turned else ()
-        calls = tuple(frame.call for frame in m.frames if frame.call)
-        factor, offset = details.get("factor", False), details.get("offset", False)
-        after = frozenset(leak.site for leak in source.leaks)
-        return Leak(m.site(op.node), cause, factor, offset, message, cure, calls, notes, after)
-
 
 class Call:
     """One library call, as its effect sees it."""
@@ -205,8 +194,25 @@ class Call:
         span = None if excess is None else Span(1, 0, excess, excess, source.name)
         return Cell("index", leaks=frozenset({leak}), sign=1, span=span)
 
-    def leak(self, message: str, cure: str, cause: Cause = "fill", **details: Any) -> Leak:
-        return self.tracker.leak(self.op, message, cure, cause, **details)
+    def leak(
+        self,
+        message: str,
+        cure: str,
+        cause: Cause = "fill",
+        *,
+        factor: bool = False,
+        offset: bool = False,
+        track: Track | None = None,
+        source: Cell = UNKNOWN,
+    ) -> Leak:
+        """A leak in this call, which works along `track` and reads `source`."""
+        m = self.op.m
+        if m.guard.doubtful:
+            raise Unsure
+        notes = (Note(track.turned.site, "this moves the padding"),) if track and track.turned else ()
+        calls = tuple(frame.call for frame in m.frames if frame.call)
+        after = frozenset(leak.site for leak in source.leaks)
+        return Leak(m.site(self.op.node), cause, factor, offset, message, cure, calls, notes, after)
 
     def known(self, value: Value) -> Padding:
         """The record of a value, which must have a track for each padded axis."""

@@ -7,9 +7,10 @@ from functools import partial
 from shapelint.interpreter.objects import Instance
 
 from ..modeling import Array, Dim, Unsure, Value
+from ..numpy.indexing import is_whole
 from . import arithmetic
 from .cells import UNKNOWN, Cell, agree, constant, mixed, narrowed
-from .indexing import by_axis, is_whole, without_first
+from .indexing import by_axis, without_first
 from .pointwise import broadcast
 from .records import BODY, LAST, NEXT, REST, Line, Padding, Track, uniform
 from .reductions import collapse

@@ -21,11 +21,11 @@ from ..modeling import (
     to_array,
     to_axes,
     to_int,
-    to_items,
     within,
 )
 from ..modeling.borrowing import borrow
 from ..numpy import joining, reshaping
+from ..numpy.common import listed
 
 UNARY = (
     "abs arccos arccosh arcsin arcsinh arctan arctanh ceil cos cosh deg2rad exp exp2 expm1 floor isinf isnan log log10"
@@ -101,9 +101,7 @@ def squeeze(op: Op, x: Array, axis: Ints | None = None) -> Array:
 
 @model("pytensor.array.dimshuffle")
 def dimshuffle(op: Op, x: Array, *pattern: Value) -> Array:
-    entries = to_items(op, pattern[0]) if len(pattern) == 1 and not isinstance(pattern[0], (int, str)) else pattern
-    if not isinstance(entries, tuple):
-        raise Unsure
+    entries = listed(op, pattern[0]) if len(pattern) == 1 and not isinstance(pattern[0], (int, str)) else pattern
     order = [None if entry == "x" else op.axis(x.shape, to_int(op, entry)) for entry in entries]
     kept = op.axes(x, [position for position in order if position is not None])
     for position, dim in enumerate(x.shape):

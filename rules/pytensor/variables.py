@@ -25,10 +25,10 @@ from ..modeling import (
     show,
     to_array,
     to_dim,
-    to_items,
     within,
 )
 from ..modeling.broadcasting import Rigid, ties_of
+from ..numpy.common import listed
 
 RULE = "annotation-mismatch"
 PREFIXES: dict[str, DType] = {"": "float", "f": "float", "d": "float", "c": "complex", "z": "complex"}
@@ -47,18 +47,11 @@ def _open_axis(op: Op) -> Dim:
     return Dim(None, note=Rigid() if op.name.startswith("pytensor") else None)
 
 
-def _entries(op: Op, shape: Value) -> tuple[Value, ...]:
-    items = to_items(op, shape)
-    if not isinstance(items, tuple):
-        raise Unsure
-    return items
-
-
 def _static(op: Op, shape: Value) -> Shape:
     """A declared shape. In the older spelling, True is an axis that broadcasts and False one that does not."""
     return tuple(
         _open_axis(op) if size is None or size is False else op.unit() if size == 1 else to_dim(op, size)
-        for size in _entries(op, shape)
+        for size in listed(op, shape)
     )
 
 
@@ -93,7 +86,7 @@ def several(op: Op, *names: Value) -> Value:
 
 @model("pytensor.tensor.TensorType")
 def tensor_type(op: Op, dtype: Value, shape: Value = None, name: Value = None, broadcastable: Value = None) -> Value:
-    stated = {"dtype": dtype, "shape": _entries(op, broadcastable if shape is None else shape)}
+    stated = {"dtype": dtype, "shape": listed(op, broadcastable if shape is None else shape)}
     return Partial(External(f"{op.name}.__call__"), (), stated)
 
 
@@ -114,7 +107,7 @@ def shared_variable(op: Op, value: Value, name: Value = None, *, shape: Value = 
 @model("pytensor.tensor.specify_shape")
 def specify_shape(op: Op, x: Array, shape: Value) -> Array:
     is_single = shape is None or isinstance(shape, (int, Dim)) or (isinstance(shape, Array) and not shape.axes)
-    sizes = (shape,) if is_single else _entries(op, shape)
+    sizes = (shape,) if is_single else listed(op, shape)
     if Ellipsis in sizes:
         dots = sizes.index(Ellipsis)
         sizes = (*sizes[:dots], *(None,) * (x.ndim - len(sizes) + 1), *sizes[dots + 1 :])
@@ -156,13 +149,13 @@ def function(
     results = outputs if isinstance(outputs, Array) else known_items(outputs)
     if results is None:
         raise Unsure
-    return Partial(External(f"{op.name}.__call__"), (_entries(op, inputs), results))
+    return Partial(External(f"{op.name}.__call__"), (listed(op, inputs), results))
 
 
 @model("pytensor.function.__call__")
 def run(op: Op, inputs: Value, outputs: Value, *args: Array) -> Value:
     sizes: dict[Dim, Dim] = {}
-    for variable, argument in zip(_entries(op, inputs), args, strict=False):
+    for variable, argument in zip(listed(op, inputs), args, strict=False):
         if isinstance(variable, Array):
             op.same_shape(variable.axes, argument.axes, RULE, "an input of shape {0} is given shape {1}")
             if variable.has_rank and argument.has_rank:

@@ -19,6 +19,7 @@ from ..modeling import (
     within,
 )
 from ..numpy import linalg
+from ..numpy.common import shorter_side
 from ..numpy.products import RULE, dot
 from .common import hand_over, in_both
 
@@ -182,7 +183,7 @@ def qr_multiply(
 @model(in_both("linalg", "lu"))
 def lu(op: Op, a: Array, permute_l: bool = False, overwrite_a: Value = False, *, p_indices: bool = False) -> Value:
     batch, (m, n) = op.core(a, 2)
-    k = linalg.shorter_side(op, m, n)
+    k = shorter_side(op, m, n)
     factors = Array((*batch, m, k), floating(a.kind)), Array((*batch, k, n), floating(a.kind))
     return factors if permute_l else (Array((*batch, m), "int") if p_indices else Array((*batch, m, m)), *factors)
 

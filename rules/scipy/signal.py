@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ..modeling import Array, Dim, Ints, Op, Unknown, Unsure, Value, Variadic, floating, model, product, within
-from ..numpy.common import replaced
+from ..numpy.common import resized
 from ..numpy.products import RULE
 from .common import in_both
 
@@ -15,10 +15,6 @@ WINDOWS = (
 
 def in_scipy(names: str) -> list[str]:
     return within("scipy.signal", names)
-
-
-def resized(op: Op, x: Array, axis: int, size: Dim) -> Array:
-    return Array(replaced(x.axes, op.axis(x, axis), (size,)))
 
 
 def convolved_length(op: Op, n: Dim, m: Dim, mode: str) -> Dim:
@@ -117,19 +113,19 @@ def smoothed(op: Op, x: Array, *_: Value, **__: Value) -> Array:
 
 @model(in_scipy("hilbert"))
 def hilbert(op: Op, x: Array, N: Dim | None = None, axis: int = -1) -> Array:
-    return Array(resized(op, x, axis, N or op.size(x, axis)).axes, "complex")
+    return Array(resized(op, x.axes, axis, N or op.size(x, axis)), "complex")
 
 
 @model(in_scipy("resample"))
 def resample(op: Op, x: Array, num: Dim, *, axis: int = 0, window: Value = None) -> Array:
     if x.has_rank and axis < -x.ndim:
         raise Unsure  # it wraps around
-    return resized(op, x, axis, num)
+    return Array(resized(op, x.axes, axis, num))
 
 
 @model(in_scipy("resample_poly"))
 def resample_poly(op: Op, x: Array, up: Dim, down: Dim, axis: int = 0, *_: Value, **__: Value) -> Array:
-    return resized(op, x, axis, (op.size(x, axis) * up + down - 1) // down)
+    return Array(resized(op, x.axes, axis, (op.size(x, axis) * up + down - 1) // down))
 
 
 @model(in_scipy("decimate"))

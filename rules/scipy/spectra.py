@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from ..modeling import Array, Dim, DType, Op, Unsure, Value, model, promote
+from ..numpy.common import resized
 from .common import in_both
-from .signal import in_scipy, resized
+from .signal import in_scipy
 
 
 def _segment(op: Op, length: Dim, window: Value, nperseg: Dim | None) -> Dim:
@@ -35,7 +36,7 @@ def welch(
     **_: Value,
 ) -> Value:
     frequencies = _frequencies(nfft or _segment(op, op.size(x, axis), window, nperseg), return_onesided, x.kind)
-    return frequencies, resized(op, x, axis, frequencies.shape[0])
+    return frequencies, Array(resized(op, x.axes, axis, frequencies.shape[0]))
 
 
 @model(in_both("signal", "csd"), in_scipy("coherence"))
@@ -56,7 +57,7 @@ def csd(
     if x.ndim != y.ndim:
         raise Unsure
     length = op.greatest(op.size(x, axis), op.size(y, axis))  # the shorter is padded
-    both = Array(op.broadcast(resized(op, x, axis, length), resized(op, y, axis, length)), promote(x.kind, y.kind))
+    both = Array(op.broadcast(*(resized(op, each.axes, axis, length) for each in (x, y))), promote(x.kind, y.kind))
     return welch(op, both, fs, window, nperseg, noverlap, nfft, return_onesided=return_onesided, axis=axis)
 
 
@@ -99,7 +100,7 @@ def stft(
         length += segment // 2 * 2
     count = (length - overlap + (step - 1 if is_stft and padded else 0)) // step
     frequencies = _frequencies(nfft or segment, return_onesided, x.kind)
-    return frequencies, Array((count,), "float"), Array((*resized(op, x, axis, frequencies.shape[0]).axes, count))
+    return frequencies, Array((count,), "float"), Array((*resized(op, x.axes, axis, frequencies.shape[0]), count))
 
 
 @model(in_both("signal", "istft"))

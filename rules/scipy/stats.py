@@ -5,8 +5,8 @@ from __future__ import annotations
 from shapelint.interpreter.objects import Class, Instance
 
 from ..modeling import Array, Axes, Dim, DType, Ints, Op, Unsure, Value, accidents, model, to_array, within
-from ..numpy.common import along
-from ..numpy.linalg import record, square
+from ..numpy.common import along, record
+from ..numpy.linalg import square
 from ..numpy.products import RULE
 from ..numpy.random import one_draw, sample_shape
 from ..numpy.reductions import reduced
