@@ -21,12 +21,8 @@ class Parsed(NamedTuple):
     origins: list[cst.CSTNode]  # by id, the syntax that each node of `tree` points at
 
 
-def lower_source(text: str, *, documentation: bool = False) -> ir.Module:
-    """Raises InvalidSource or Refused."""
-    return parse(text, documentation=documentation).tree
-
-
 def parse(text: str, *, documentation: bool = False) -> Parsed:
+    """Raises InvalidSource or Refused."""
     check_limits(text)
     try:
         syntax = cst.parse_module(text)

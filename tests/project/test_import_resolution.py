@@ -3,7 +3,7 @@ import pytest
 from shapelint.interpreter.contract import Unit
 from shapelint.project.disk import PROBE, Disk
 from shapelint.project.imports import ProjectImporter
-from shapelint.syntax.parse import lower_source
+from shapelint.syntax.parse import parse
 
 
 @pytest.fixture
@@ -15,9 +15,9 @@ def project(tmp_path):
         for path in paths:
             path.parent.mkdir(parents=True, exist_ok=True)
             path.touch()
-        entry, disk = Unit(str(paths[0]), lower_source(text)), Disk()
+        entry, disk = Unit(str(paths[0]), parse(text).tree), Disk()
         src = [str(tmp_path), str(tmp_path / "src")]
-        return ProjectImporter(entry, src, lambda stem: disk[PROBE + stem], lambda p: Unit(p, lower_source(""))), entry
+        return ProjectImporter(entry, src, lambda stem: disk[PROBE + stem], lambda p: Unit(p, parse("").tree)), entry
 
     return make
 

@@ -5,11 +5,11 @@ import pytest
 
 from shapelint.syntax import ir
 from shapelint.syntax.errors import InvalidSource
-from shapelint.syntax.parse import lower_source
+from shapelint.syntax.parse import parse
 
 
 def lower(text, **options):
-    tree = lower_source(textwrap.dedent(text), **options)
+    tree = parse(textwrap.dedent(text), **options).tree
     return msgspec.msgpack.decode(msgspec.msgpack.encode(tree), type=ir.Module)
 
 
@@ -187,8 +187,8 @@ def test_documentation_is_kept_only_on_request():
 
 
 def test_long_chains_need_no_deep_stack():
-    total = lower_source("a" + " + a" * 2500).body[0].value
-    choice = lower_source("if a: b\n" + "elif a: b\n" * 1500).body[0]
+    total = parse("a" + " + a" * 2500).tree.body[0].value
+    choice = parse("if a: b\n" + "elif a: b\n" * 1500).tree.body[0]
     assert isinstance(total.left, ir.Binary)
     assert isinstance(choice.otherwise[0], ir.If)
 
@@ -196,5 +196,5 @@ def test_long_chains_need_no_deep_stack():
 @pytest.mark.parametrize("line", ["def f(:", "x = 'a' b'b'", "print 1", "x = 'open", "  y = 1", "x = $"])
 def test_a_syntax_error_has_its_line(line):
     with pytest.raises(InvalidSource) as raised:
-        lower_source(f"a = 1\n{line}\nb = 2\n")
+        parse(f"a = 1\n{line}\nb = 2\n")
     assert raised.value.line == 2
