@@ -30,9 +30,9 @@ def run(arguments: list[str]) -> int:
     except Exception as error:
         if os.environ.get("SHAPELINT_TRACEBACK"):
             raise
-        from shapelint.cli.terminal import complain
+        from shapelint.cli.terminal import notify
 
         internal = f"internal error: {error!r}; set SHAPELINT_TRACEBACK=1 to see where"
-        complain("error", str(error) if isinstance(error, ShapelintError) else internal)
+        notify("error", str(error) if isinstance(error, ShapelintError) else internal)
         return 2
     return 0

@@ -8,6 +8,7 @@ from shapelint import __version__
 from shapelint.cli import inputs, output, terminal
 from shapelint.cli import options as opt
 from shapelint.driver.run import Request, Run
+from shapelint.errors import ShapelintError
 from shapelint.project.config import Overrides
 from shapelint.report.rule import rule_named
 
@@ -61,6 +62,8 @@ def check(
 
     Exits with 0 if there are none, 1 if there are some or a file was skipped, and 2 if the check could not be done.
     """
+    if select and not opt.split(select):  # such as an unset variable in a script, which would pass every file
+        raise ShapelintError("--select names no rule")
     overrides = Overrides(
         select=opt.split(select) if select else None,
         extend_select=opt.split(extend_select),
@@ -76,7 +79,7 @@ def check(
     with terminal.progress() as on_progress:
         cache = inputs.cache_folder(cache_dir, no_cache)
         report = Run(Request(named, overrides, text, force_exclude, cache, jobs, on_progress)).check(update_baseline)
-    output.warn_of_gaps(report, expect_files=not force_exclude)
+    output.write_notices(report, expect_files=not force_exclude)
     output.write_findings(report, form, statistics, destination)
     raise typer.Exit(1 if (report.findings or report.skipped) and not exit_zero else 0)
 
@@ -101,7 +104,7 @@ def shapes(
     with terminal.progress() as on_progress:
         cache = inputs.cache_folder(cache_dir, no_cache)
         report = Run(Request(named, overrides, text, False, cache, jobs, on_progress)).shapes()
-    output.warn_of_gaps(report, expect_files=True)
+    output.write_notices(report, expect_files=True)
     output.write_shapes(report, form, destination)
     raise typer.Exit(1 if report.skipped else 0)
 

@@ -59,9 +59,7 @@ NoCache = Annotated[bool, Option("--no-cache", "-n", help="Neither read nor writ
 CacheDir = Annotated[
     str | None, Option("--cache-dir", metavar="DIR", envvar="SHAPELINT_CACHE_DIR", help="Keep the cache here.")
 ]
-Jobs = Annotated[
-    int | None, Option("--jobs", "-j", min=1, metavar="N", help="Use at most N processes. The default is all cores.")
-]
+Jobs = Annotated[int | None, Option("--jobs", "-j", min=1, metavar="N", help="Check with at most N processes.")]
 Color = Annotated[When, Option("--color", help="When to use colour.")]
 RuleName = Annotated[str | None, Argument(metavar="RULE", help="Without one, list the rules.")]
 

@@ -5,18 +5,20 @@ from __future__ import annotations
 import sys
 
 from shapelint.cli.options import CheckFormat, ShapesFormat
-from shapelint.cli.terminal import Destination, complain
+from shapelint.cli.terminal import Destination, notify
 from shapelint.report.formats import styled
 from shapelint.report.paths import shown
 from shapelint.report.report import Report
 from shapelint.report.rule import Rule, all_rules
 
 
-def warn_of_gaps(report: Report, expect_files: bool) -> None:
+def write_notices(report: Report, expect_files: bool) -> None:
+    for path in report.baselines_written:
+        notify("note", f"wrote the baseline {shown(path)}")
     for path, reason in report.skipped.items():
-        complain("warning", f"skipped {shown(path)}: {reason}")
+        notify("warning", f"skipped {shown(path)}: {reason}")
     if expect_files and not report.files:
-        complain("warning", "found no Python files or notebooks to check")
+        notify("warning", "found no Python files or notebooks to check")
 
 
 def write_findings(report: Report, form: CheckFormat, with_statistics: bool, destination: Destination) -> None:

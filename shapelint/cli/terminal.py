@@ -47,7 +47,7 @@ class Destination:
                 raise ShapelintError(f"cannot write to {self._path or 'standard output'}: {error.strerror}") from None
 
 
-def complain(level: str, message: str) -> None:
+def notify(level: str, message: str) -> None:
     line = [(level, styled.LEVEL_STYLES[level]), (f": {message}", "")]
     sys.stderr.write(styled.as_coloured([line]) if _takes_colour(sys.stderr) else styled.as_plain([line]))
 

@@ -81,7 +81,7 @@ class Run:
         def was_checked(path: str, rule: str) -> bool:
             return path in analysed and (not narrowed or rule in self._configuration.for_file(path).rules)
 
-        new = self._apply_baselines(found, was_checked if update_baseline else None)
+        new = self._apply_baselines(found, was_checked if update_baseline else None, report)
         checked = set(self._files)
         report.findings = merge(new, checked)
         if len(new) < len(found):
@@ -102,7 +102,8 @@ class Run:
         request, jobs = self._request, []
         for path in self._files:
             settings = self._configuration.for_file(path)
-            jobs.append(Job(path, settings.src, settings.opt_in_rules, settings.padded_dims, request.text))
+            src = self._configuration.import_roots(path)
+            jobs.append(Job(path, src, settings.opt_in_rules, settings.padded_dims, request.text))
         advance = partial(request.on_progress, len(jobs)) if request.on_progress else None
         return analyse_files(
             jobs, cache_dir=request.cache_dir, workers=request.workers, shapes=shapes, on_progress=advance
@@ -119,7 +120,9 @@ class Run:
                 report.skipped[result.path] = result.skipped
         return report
 
-    def _apply_baselines(self, found: list[Finding], was_checked: Callable[[str, str], bool] | None) -> list[Finding]:
+    def _apply_baselines(
+        self, found: list[Finding], was_checked: Callable[[str, str], bool] | None, report: Report
+    ) -> list[Finding]:
         """The findings that are new. With `was_checked`, the baselines first take in all that was found."""
         groups: dict[str | None, list[Finding]] = defaultdict(list)
         for folder in {os.path.dirname(path) for path in self._files} or {os.getcwd()}:
@@ -136,6 +139,7 @@ class Run:
             baseline = Baseline(path, self._sources, create=was_checked is not None)
             if was_checked:
                 baseline.update(groups[path], was_checked)
+                report.baselines_written.append(path)
             new += baseline.new_among(groups[path])
         return new
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Sequence
+from functools import cache
 
 import msgspec
 from msgspec import Struct
@@ -54,7 +55,7 @@ class Settings:
         self.rules = _selection(table, shown(source), overrides)
         self.opt_in_rules = tuple(sorted(self.rules - default_rules()))
         self.padded_dims = tuple(table.padded_dims)
-        self.src = tuple(_within(root, folder) for folder in ([".", "src"] if table.src is None else table.src))
+        self.src = None if table.src is None else _folders(root, table.src)
         self.baseline = os.path.abspath(overrides.baseline) if overrides.baseline else None
         if table.baseline and not self.baseline:
             self.baseline = _within(root, table.baseline)
@@ -90,6 +91,7 @@ class Configuration:
         self._by_folder: dict[str, Settings] = {}
         self._declared: dict[str, Settings | None] = {}
         self._defaults: dict[str, Settings] = {}
+        self._project_root = cache(project_root)
         self._named: Settings | None = None
         if overrides.config:
             path = os.path.abspath(overrides.config)
@@ -106,6 +108,14 @@ class Configuration:
             self._by_folder[folder] = self._named or next(iter(declared), None) or self._default_for(folder)
         return self._by_folder[folder]
 
+    def import_roots(self, path: str) -> tuple[str, ...]:
+        """One configuration may cover several projects, so by default the file's own project comes first."""
+        settings = self.for_file(path)
+        if settings.src is not None:
+            return settings.src
+        project = self._project_root(os.path.dirname(path))
+        return _default_import_roots(project, settings.root)
+
     def _declared_in(self, folder: str) -> Settings | None:
         if folder not in self._declared:
             self._declared[folder] = None
@@ -117,7 +127,7 @@ class Configuration:
         return self._declared[folder]
 
     def _default_for(self, folder: str) -> Settings:
-        root = project_root(folder)
+        root = self._project_root(folder)
         if root not in self._defaults:
             self._defaults[root] = Settings(root, Table(), root, self._overrides)
         return self._defaults[root]
@@ -125,6 +135,11 @@ class Configuration:
 
 def project_root(folder: str) -> str:
     return nearest_with(folder, "shapelint.toml", "pyproject.toml", ".git") or os.getcwd()
+
+
+@cache
+def _default_import_roots(*roots: str) -> tuple[str, ...]:
+    return tuple(folder for root in dict.fromkeys(roots) for folder in (root, os.path.join(root, "src")))
 
 
 def _selection(table: Table, source: str, overrides: Overrides) -> frozenset[str]:
@@ -143,6 +158,13 @@ def _selection(table: Table, source: str, overrides: Overrides) -> frozenset[str
 
 def _within(root: str, path: str) -> str:
     return os.path.normpath(os.path.join(root, path))
+
+
+def _folders(root: str, patterns: Iterable[str]) -> tuple[str, ...]:
+    import glob
+
+    matches = (sorted(glob.glob(pattern, root_dir=root, recursive=True)) for pattern in patterns)
+    return tuple(_within(root, folder) for folders in matches for folder in folders)
 
 
 def _globs(root: str, patterns: Iterable[str], source: str) -> Globs:

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from os.path import basename, dirname, join
 
 from shapelint.interpreter.contract import Unit
 from shapelint.project.disk import FOLDER, MODULE, PACKAGE
+from shapelint.report.paths import upwards
 from shapelint.syntax import ir
 
 _PRELOADED = frozenset({"abc", "builtins", "codecs", "io", "itertools", "math", "os", "site", "stat", "sys", "time"})
@@ -94,7 +95,7 @@ class ProjectImporter:
         """The outermost package around `folder`. Below an import root, a folder without `__init__.py` is no gap."""
         top = None
         root = self._root_above(folder)
-        for ancestor in _ancestors(folder):
+        for ancestor in upwards(folder):
             if self._probe(ancestor) == PACKAGE:
                 top = ancestor
             elif not root or not _contains(root, dirname(dirname(ancestor))) or ancestor == self._script_folder:
@@ -129,12 +130,6 @@ class ProjectImporter:
             unit = self._units[key] = Unit(portions[0], ir.Module([], ir.Names({}, set(), {}), set(), set(), set()))
             self._portions[unit] = portions
         return self._units[key]
-
-
-def _ancestors(folder: str) -> Iterator[str]:
-    while folder != dirname(folder):
-        yield folder
-        folder = dirname(folder)
 
 
 def _contains(folder: str, path: str) -> bool:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from msgspec import Struct
 
-from shapelint.report.finding import Finding, Location, ShapeRow
+from shapelint.report.finding import Finding, ShapeRow
+from shapelint.report.suppressions import Suppression
 
 
 class Job(Struct, frozen=True):
@@ -13,15 +14,6 @@ class Job(Struct, frozen=True):
     opt_in_rules: tuple[str, ...] = ()
     padded_dims: tuple[str, ...] = ()
     text: str | None = None  # stands in for the file's content, and is never cached
-
-
-class Suppression(Struct, frozen=True):
-    """A `# shapelint: <text>` comment, and the lines of the statement or header that it sits on or precedes."""
-
-    location: Location
-    text: str
-    first_line: int
-    last_line: int
 
 
 class FileResult(Struct):

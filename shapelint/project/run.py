@@ -10,13 +10,15 @@ from collections.abc import Callable, Sequence
 
 from shapelint.project.cache import Cache
 from shapelint.project.disk import read_file
-from shapelint.project.jobs import FileResult, Job, Suppression
+from shapelint.project.jobs import FileResult, Job
 from shapelint.project.stores import Outcome, ResultStore, TreeStore
+from shapelint.report.suppressions import Suppression
 from shapelint.syntax.errors import InvalidSource, Refused
 
-__all__ = ["FileResult", "Job", "Suppression", "analyse_files", "suppressions_in"]
-
 MIN_FILES_PER_WORKER = 6  # fewer do not repay the start of a process
+# A worker takes 50 to 75 MB, so unless it is told otherwise, only a large run starts more than a few.
+USUAL_WORKERS = 4
+FILES_PER_WORKER_OF_LARGE_RUN = 250
 
 
 def analyse_files(
@@ -27,7 +29,7 @@ def analyse_files(
     shapes: bool = False,
     on_progress: Callable[[int], None] | None = None,
 ) -> list[FileResult]:
-    """The result of each job, in order. `workers=None` uses all cores; `on_progress` gets the number of jobs done."""
+    """The result of each job, in order. `on_progress` gets the number of jobs done."""
     cache = None if cache_dir is None else Cache.open(cache_dir)
     store = ResultStore(cache, shapes=shapes)
     results = {index: result for index, job in enumerate(jobs) if (result := store.get(job))}
@@ -40,7 +42,7 @@ def analyse_files(
             on_progress(len(results))
 
     trees = TreeStore(cache)
-    size = min(workers or _cores(), len(pending) // MIN_FILES_PER_WORKER)
+    size = _pool_size(len(pending), workers)
     if size > 1:
         from shapelint.project.workers import Pool
 
@@ -63,6 +65,11 @@ def suppressions_in(path: str) -> list[Suppression]:
         return load_source(path, read_file(path)).suppressions()
     except (InvalidSource, Refused):
         return []
+
+
+def _pool_size(files: int, workers: int | None) -> int:
+    most = workers or min(_cores(), max(USUAL_WORKERS, files // FILES_PER_WORKER_OF_LARGE_RUN))
+    return min(most, files // MIN_FILES_PER_WORKER)
 
 
 def _cores() -> int:

@@ -7,8 +7,8 @@ from importlib.util import decode_source
 from typing import NamedTuple
 
 from shapelint.project.disk import read_file
-from shapelint.project.jobs import Suppression
 from shapelint.report.finding import Location
+from shapelint.report.suppressions import Suppression
 from shapelint.syntax import notebook
 from shapelint.syntax.comments import suppression_comments
 from shapelint.syntax.errors import InvalidSource, Refused

@@ -29,6 +29,7 @@ class Report(Struct):
     operations_checked: int = 0
     unmodelled: Counter[str] = field(default_factory=Counter)
     in_baseline: int = 0  # findings that a baseline holds back
+    baselines_written: list[str] = []
 
 
 def reading_order(location: Location) -> tuple[str, int, int, int, int, int]:

@@ -6,7 +6,8 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Protocol
+
+from msgspec import Struct
 
 from shapelint.errors import unknown_name
 from shapelint.report.finding import Finding, Location
@@ -17,22 +18,18 @@ _GRAMMAR = r"ignore(?P<file>-file)?\s*(?:\[(?P<rules>[^\]]*)\].*|(?:#|--).*)?"
 _USAGE = "write `ignore[rule, ...]` or `ignore-file[rule, ...]`; other directives need a line of their own"
 
 
-class Comment(Protocol):
-    """A suppression as the parser found it, with the lines of its statement."""
+class Suppression(Struct, frozen=True):
+    """A `# shapelint: <text>` comment, and the lines of the statement or header that it sits on or precedes."""
 
-    @property
-    def location(self) -> Location: ...
-    @property
-    def text(self) -> str: ...
-    @property
-    def first_line(self) -> int: ...
-    @property
-    def last_line(self) -> int: ...
+    location: Location
+    text: str
+    first_line: int
+    last_line: int
 
 
 @dataclass
 class Ignore:
-    comment: Comment
+    comment: Suppression
     whole_file: bool
     rules: list[str] | None  # None stands for every rule
     used_for: set[str] = field(default_factory=set)
@@ -59,7 +56,7 @@ class Ignore:
 
 
 class FileSuppressions:
-    def __init__(self, comments: Iterable[Comment]) -> None:
+    def __init__(self, comments: Iterable[Suppression]) -> None:
         self.ignores: list[Ignore] = []
         self.malformed: list[Finding] = []
         self._everywhere: list[Ignore] = []
@@ -75,7 +72,7 @@ class FileSuppressions:
             ignore.used_for.add(rule)
         return bool(covering)
 
-    def _read(self, comment: Comment) -> None:
+    def _read(self, comment: Suppression) -> None:
         match = re.fullmatch(_GRAMMAR, comment.text.strip())
         if match is None:
             return self._reject(comment, f"malformed directive `{comment.text.strip()}`", _USAGE)
@@ -95,5 +92,5 @@ class FileSuppressions:
             for line in {*range(comment.first_line, comment.last_line + 1), comment.location.line}:
                 self._on_line[comment.location.cell, line].append(ignore)
 
-    def _reject(self, comment: Comment, message: str, cure: str | None) -> None:
+    def _reject(self, comment: Suppression, message: str, cure: str | None) -> None:
         self.malformed.append(Finding(comment.location, INVALID_ANNOTATION, "error", message, help=cure))

@@ -113,3 +113,10 @@ def test_a_failed_write_keeps_the_old_baseline(project, monkeypatch):
     assert project.run(*UPDATE, "--no-cache").status == 2
     assert [entry["path"] for entry in entries(project)] == ["a.py"]
     assert list(project.root.glob("*.tmp")) == []
+
+
+def test_an_update_names_the_file_that_it_wrote(project):
+    project.write("shapelint.toml", 'baseline = "ci/known.json"')
+    project.write("m.py", project.FAULT)
+    assert project.run("--update-baseline").err == "note: wrote the baseline ci/known.json\n"
+    assert project.run().err == ""

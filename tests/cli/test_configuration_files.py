@@ -159,3 +159,24 @@ def test_walks_agree_with_git_on_random_ignore_files(project):
         listed = subprocess.check_output(["git", "ls-files", "-o", "--exclude-standard", "*.py"], env=environment)
         found = Discovery(Configuration(Overrides())).files(["."])
         assert found == sorted(str(project.root / name) for name in listed.decode().split()), files
+
+
+def test_a_configuration_above_several_projects_keeps_the_imports_of_each(project):
+    project.write("shapelint.toml", "")
+    for name, helper in {"adds": project.HELPER, "drops": "def add(a, b):\n    return a\n"}.items():
+        project.write(f"{name}/pyproject.toml", "")
+        project.write(f"{name}/src/helper.py", helper)
+        project.write(f"{name}/tests/caller.py", project.CALLER)
+    assert project.flagged("adds/tests", "drops/tests") == ["adds/tests/caller.py"]
+
+
+def test_src_takes_wildcards(project):
+    project.write("shapelint.toml", 'src = ["packages/*/src"]')
+    project.write("packages/one/src/helper.py", project.HELPER)
+    project.write("packages/two/caller.py", project.CALLER)
+    assert project.flagged() == ["packages/one/src/helper.py"]
+
+
+def test_an_empty_selection_is_refused(project):
+    project.write("m.py", project.FAULT)
+    assert project.run("--select", "") == (2, "", "error: --select names no rule\n")

@@ -9,7 +9,8 @@ import pytest
 
 from shapelint.project import cache, run
 from shapelint.project.checker import Checker
-from shapelint.project.run import Job, analyse_files
+from shapelint.project.jobs import Job
+from shapelint.project.run import analyse_files
 
 FAULT = "import numpy as np\nx = np.ones(3) + np.ones(4)\n"
 CLEAN = FAULT.replace("4", "3")
@@ -62,7 +63,8 @@ def test_a_run_with_nothing_changed_imports_nothing_heavy(project):
     rules(project)
     script = f"""
 import sys
-from shapelint.project.run import Job, analyse_files
+from shapelint.project.jobs import Job
+from shapelint.project.run import analyse_files
 jobs = [Job({str(project)!r} + name, ({str(project)!r},)) for name in ("/a.py", "/broken.py")]
 print(*(result.findings[0].rule for result in analyse_files(jobs, cache_dir={str(project / ".cache")!r}, workers=2)))
 print(*{{"libcst", "multiprocessing", "shapelint.interpreter"}} & sys.modules.keys())

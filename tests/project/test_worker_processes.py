@@ -7,11 +7,14 @@ import sys
 
 import pytest
 
+from shapelint.project import run
+
 # Runs the files of a folder in two workers. Words in a file make its parse or its analysis go wrong.
 DRIVER = """
 import json, multiprocessing, os, pathlib, sys, time
 import shapelint.interpreter.analyse as interpreter, shapelint.syntax.parse as parser
-from shapelint.project.run import Job, analyse_files
+from shapelint.project.jobs import Job
+from shapelint.project.run import analyse_files
 
 def parse(text, real=parser.parse, **options):
     if "crash_the_parser" in text:
@@ -81,3 +84,12 @@ def test_no_worker_outlives_the_run(tmp_path, ending):
         process.kill()
     _, errors = process.communicate(timeout=20)  # the pipes stay open for as long as any worker lives
     assert (errors, process.returncode) == ("", 130 if ending == "interrupted" else -signal.SIGKILL)
+
+
+@pytest.mark.parametrize(
+    ("files", "cores", "asked", "started"),
+    [(5, 64, None, 0), (1000, 2, None, 2), (1000, 64, None, 4), (5000, 64, None, 20), (1000, 64, 32, 32)],
+)
+def test_workers_grow_with_the_work_and_not_with_the_cores(files, cores, asked, started, monkeypatch):
+    monkeypatch.setattr(run, "_cores", lambda: cores)
+    assert run._pool_size(files, asked) == started

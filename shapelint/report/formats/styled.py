@@ -3,15 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from rich.text import Text
 
 Piece = tuple[str, str]  # some text and the name of its rich style
 Line = list[Piece]
 
-LEVEL_STYLES = {"error": "bold red", "warning": "bold yellow"}
+LEVEL_STYLES = {"error": "bold red", "warning": "bold yellow", "note": "bold cyan"}
 FRAME_STYLE = "bold blue"
 
 # A terminal would obey these: C0 and C1 controls, line separators and the marks that reverse the direction of text.
@@ -62,16 +58,7 @@ def as_plain(lines: Iterable[Line]) -> str:
     return "".join("".join(printable(text) for text, _ in line).rstrip() + "\n" for line in lines)
 
 
-def as_rich(line: Line) -> Text:
-    from rich.text import Text
-
-    return Text.assemble(*((printable(text), style) for text, style in line))
-
-
 def as_coloured(lines: Iterable[Line]) -> str:
-    lines = list(lines)
-    if not any(style for line in lines for _, style in line):
-        return as_plain(lines)
     from rich.color import ColorSystem
     from rich.style import Style
 
