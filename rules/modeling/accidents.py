@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from msgspec import Struct
-
 from shapelint.interpreter.axes import Axes, Dim, Shape, show
 from shapelint.interpreter.values import Array
+from shapelint.interpreter.walking import walk
 from shapelint.syntax import ir
 
 from .op import Op
@@ -72,16 +71,12 @@ def _used_twice(op: Op, operand: int) -> bool:
     """Whether the statement applies one vector to rows and to columns, as in `a / d / d[:, None]`."""
     if not isinstance(op.node, ir.Binary):
         return False
-    names = set(_names((op.node.left, op.node.right)[operand], subscripted=False))
-    return not names.isdisjoint(_names(op.m.frame.statement, subscripted=True))
+    # `np.sqrt(d)` uses d. `a.sum(1)` does not pass `a` on.
+    vector = (op.node.left, op.node.right)[operand]
+    names = _names(vector.args if isinstance(vector, ir.Call) else vector)
+    indexed = [node.value for node in walk(op.m.frame.statement) if isinstance(node, ir.Subscript)]
+    return not names.isdisjoint(_names(indexed))
 
 
-def _names(node: object, subscripted: bool) -> list[str]:
-    if isinstance(node, ir.Subscript) and subscripted:
-        return _names(node.value, subscripted=False)
-    if isinstance(node, ir.Name):
-        return [] if subscripted else [node.name]
-    if isinstance(node, ir.Call) and not subscripted:  # `np.sqrt(d)` uses d; `a.sum(1)` does not pass `a` on
-        return _names(node.args, subscripted)
-    parts = [getattr(node, field) for field in node.__struct_fields__] if isinstance(node, Struct) else node
-    return [name for part in parts for name in _names(part, subscripted)] if isinstance(parts, list | tuple) else []
+def _names(root: object) -> set[str]:
+    return {node.name for node in walk(root) if isinstance(node, ir.Name)}

@@ -22,11 +22,13 @@ from shapelint.interpreter import (
 from shapelint.interpreter.contract import Site
 from shapelint.interpreter.escapes import weather
 from shapelint.interpreter.machine import Budget, Frame, Guard, Machine
-from shapelint.interpreter.objects import Class, Descriptor, Function, Instance, Native, Scope
+from shapelint.interpreter.objects import Class, Descriptor, External, Function, Instance, Native, Scope
 from shapelint.interpreter.paths import PathEnded
 from shapelint.interpreter.patterns import Sizes
 from shapelint.interpreter.values import MORE_KEYWORDS, Array, Spread, Unknown, Value
 from shapelint.syntax import ir
+
+INT = External("builtins.int")
 
 
 class Explorer:
@@ -155,12 +157,14 @@ class Explorer:
         parameters = function.node.parameters
         # Integers come first, since a shape such as "{n}" may name one that follows it.
         for parameter in sorted(parameters, key=lambda each: hints.declares_shape(types.get(each.name))):
-            name, nullable = parameter.name, function.defaults.get(parameter.name, False) is None
+            name, default = parameter.name, function.defaults.get(parameter.name, False)
+            # A default of 0 or 1 may stand in for an array; any larger one is a count.
+            declared = types.get(name, INT if type(default) is int and default > 1 else None)
             variables[name] = (
                 receiver
                 if receiver and parameter is parameters[0]
                 else signatures.symbolic_value(
-                    m, types.get(name), name, sizes, kind=kind, variables=variables, nullable=nullable
+                    m, declared, name, sizes, kind=kind, variables=variables, nullable=default is None
                 )
             )
             signatures.declare_origin(variables[name], Site(function.scope.unit, parameter.id))

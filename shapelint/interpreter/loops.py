@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 
 from shapelint.dims import Kind
@@ -14,6 +15,7 @@ from shapelint.interpreter.machine import Machine
 from shapelint.interpreter.objects import NO_NAMES, Scope
 from shapelint.interpreter.paths import Junction, PathEnded
 from shapelint.interpreter.values import Dict, Entries, List, Many, Range, Test, Unknown, Value
+from shapelint.interpreter.walking import walk
 from shapelint.syntax import ir
 
 MAX_UNROLLED = 64
@@ -68,7 +70,7 @@ class Loop:
     def can_unroll(self, done: int) -> bool:
         return done < MAX_UNROLLED and self.m.steps > self.last_step
 
-    def widen(self, body: Callable[[], object], count: Dim) -> None:
+    def widen(self, body: Callable[[], object], count: Dim, last: Callable[[], object] | None = None) -> None:
         """Run any number of passes, `count` if that is known, from a state that covers the start of each."""
         m = self.m
         facts, guard = m.facts, m.guard
@@ -87,6 +89,8 @@ class Loop:
             m.facts, m.guard = facts, guard
             give_up = attempt == MAX_PASSES or m.steps < 0
             if self._generalise(mark, after, growth, attempt, give_up):
+                if last and m.frame.pending == self.end.pending:  # nothing leaves the loop early
+                    self._try_out(last)
                 if m.holds(count, "ge", 1):  # then the state is that after a pass, not that before one
                     for (store, key), value in after.items():
                         if not isinstance(store, List):
@@ -99,6 +103,15 @@ class Loop:
         for target, grown in growth.items():
             length = None if self.end.arrivals else grown.start + grown.step * count
             m.heap.write(target, "items", Many(summarise(target.slots["items"]).element, length))
+
+    def _try_out(self, body: Callable[[], object]) -> None:
+        """Run one particular pass for what it may report, and leave no trace of it."""
+        m = self.m
+        mark, facts, guard = m.heap.mark(), m.facts, m.guard
+        with suppress(PathEnded):
+            self.unrolled(body)
+        m.heap.undo(mark)
+        m.facts, m.guard = facts, guard
 
     def _generalise(
         self, mark: Mark, after: Changes, growth: dict[Store, _Growth], attempt: int, give_up: bool
@@ -153,7 +166,7 @@ def for_each(
 
     def passes() -> None:
         if isinstance(iterable, Range):
-            _over_range(loop, iterable, body)
+            _over_range(loop, iterable, body, m.frame.statement)
         elif isinstance(items, Many):
             loop.widen(lambda: body(any_element(items)), items.length)
         else:
@@ -171,7 +184,7 @@ def for_each(
     loop.run(passes)
 
 
-def _over_range(loop: Loop, span: Range, body: Callable[[Value], object]) -> None:
+def _over_range(loop: Loop, span: Range, body: Callable[[Value], object], statement: ir.Node | None) -> None:
     m = loop.m
     count = sequences.range_length(m, span).size
     # Of a long loop, the first two passes show a shape that the first one changes and the second cannot take.
@@ -182,7 +195,18 @@ def _over_range(loop: Loop, span: Range, body: Callable[[Value], object]) -> Non
         done += 1
     if done != count:
         rest = Range(span.start + span.step * done, span.stop, span.step)
-        loop.widen(lambda: body(sequences.counter(m, rest)), sequences.range_length(m, rest))
+        length = sequences.range_length(m, rest)
+        # The last pass is the one that gets a short batch, or reads one past the end.
+        final = (rest.start + rest.step * (length - 1)).value
+        last = partial(body, final) if isinstance(count, int) or _reads_ahead(statement) else None
+        loop.widen(lambda: body(sequences.counter(m, rest)), length, last)
+
+
+def _reads_ahead(statement: ir.Node | None) -> bool:
+    """Whether a loop has an index such as `i + 1`."""
+    indices = [node.index for node in walk(statement) if isinstance(node, ir.Subscript)]
+    parts = [part for index in indices for part in (index.items if isinstance(index, ir.Display) else [index])]
+    return any(isinstance(part, ir.Binary) and part.operator == "add" for part in parts)
 
 
 def run_for(m: Machine, node: ir.For) -> None:

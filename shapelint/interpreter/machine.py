@@ -57,6 +57,14 @@ class Budget(NamedTuple):
     largest: int  # and how many nodes its function may have
 
 
+class Assigned(NamedTuple):
+    """The values that one assignment has given a name."""
+
+    name: str
+    on_its_own: list[Value]  # where its function was the entry point
+    in_calls: list[Value]
+
+
 class Frame:
     __slots__ = (
         "call",
@@ -169,7 +177,7 @@ class Machine:
         self.problems: list[tuple[Problem, int]] = []  # each with the depth of its guard
         self.excused: set[Site] = set()  # failures that the code expects, and warnings that an error took in
         self.explained: dict[Site, Site] = {}  # each of those warnings, with its error
-        self.bindings: dict[int, tuple[str, list[Value]]] = {}
+        self.bindings: dict[int, Assigned] = {}
         self.operations: dict[int, bool] = {}
         self.unmodelled: dict[int, str] = {}
 

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
-
-from msgspec import Struct
+from collections.abc import Mapping
 
 from shapelint.dims import Kind
 from shapelint.interpreter import directives, expressions, hints, patterns
@@ -16,6 +14,7 @@ from shapelint.interpreter.objects import Class, External, Function, Instance, S
 from shapelint.interpreter.paths import PathEnded
 from shapelint.interpreter.patterns import Mismatch, Sizes
 from shapelint.interpreter.values import Array, Scalar, Test, Unknown, Value
+from shapelint.interpreter.walking import walk
 from shapelint.syntax import ir
 
 PARAMETER = "a parameter with no declared shape"
@@ -222,8 +221,9 @@ def declare_origin(value: Value, site: Site) -> None:
 
 def report_failed_check(m: Machine, test: ir.Expr) -> None:
     """Report an assertion, or a test that guards a `raise`, if it is about shapes and surely fails."""
+    reads = [node for node in walk(test) if isinstance(node, ir.Attribute)]
     with m.silence():
-        owners = [expressions.evaluate(m, owner) for owner in _shape_owners(test)]
+        owners = [expressions.evaluate(m, read.value) for read in reads if read.name in ("shape", "ndim")]
     arrays = [owner for owner in owners if isinstance(owner, Array) and owner.has_rank]
     if arrays and len(arrays) == len(owners) and not _tests_emptiness(test):
         shapes = " and ".join(dict.fromkeys(map(str, arrays)))
@@ -237,14 +237,3 @@ def _tests_emptiness(test: ir.Expr) -> bool:
     sides = [side for _, side in test.comparisons] if isinstance(test, ir.Compare) else []
     sizes = [size for side in sides for size in (side.items if isinstance(side, ir.Display) else [side])]
     return any(isinstance(size, ir.Constant) and size.value == 0 for size in sizes)
-
-
-def _shape_owners(node: object) -> Iterator[ir.Expr]:
-    if isinstance(node, ir.Attribute) and node.name in ("shape", "ndim"):
-        yield node.value
-    elif isinstance(node, Struct) and not isinstance(node, (ir.Comprehension, ir.FunctionDef)):
-        for field in node.__struct_fields__:
-            yield from _shape_owners(getattr(node, field))
-    elif isinstance(node, (list, tuple)):
-        for part in node:
-            yield from _shape_owners(part)

@@ -25,7 +25,7 @@ from shapelint.interpreter import (
 )
 from shapelint.interpreter.axes import Dim, fresh
 from shapelint.interpreter.heap import UNBOUND
-from shapelint.interpreter.machine import Machine
+from shapelint.interpreter.machine import Assigned, Machine
 from shapelint.interpreter.values import Test, Unknown, Value
 from shapelint.syntax import ir
 
@@ -54,7 +54,8 @@ def assign(m: Machine, target: ir.Expr, value: Value, node: ir.Node) -> None:
     if isinstance(target, ir.Name):
         value = _named(value, target.name)
         if m.options.record_shapes and m.frame.unit is m.unit and not m.muted:
-            m.bindings.setdefault(target.id, (target.name, []))[1].append(m.resolve(value))
+            record = m.bindings.setdefault(target.id, Assigned(target.name, [], []))
+            (record.in_calls if len(m.frames) > 1 else record.on_its_own).append(m.resolve(value))
         scopes.store(m, m.frame.scope, target.name, value)
     elif isinstance(target, ir.Display):
         star = next((i for i, item in enumerate(target.items) if isinstance(item, ir.Starred)), None)
