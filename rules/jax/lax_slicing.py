@@ -7,11 +7,10 @@ from shapelint.interpreter.staging import MASKED, is_exported
 from shapelint.interpreter.values import as_dim
 
 from ..modeling import Array, Dim, Op, Shape, Value, in_lax, model, to_array
+from ..numpy.indexing import require_static_bound
 from ..numpy.reshaping import expand_dims
 from .lax_shapes import with_size
 from .lax_windows import entries, per_axis, strided
-
-_CURE = "use lax.dynamic_slice, whose start may be traced"
 
 
 def require_order(op: Op, smaller: Dim | int, larger: Dim | int, message: str) -> None:
@@ -43,7 +42,7 @@ def _sliced(op: Op, operand: Array, size: Dim, start: Dim, limit: Dim, step: Dim
 def slice_(op: Op, operand: Array, start_indices: Value, limit_indices: Value, strides: Value = None) -> Array:
     for bounds in (start_indices, limit_indices):
         for bound in known_items(bounds) or (bounds,):
-            op.require_static(bound, _CURE)
+            require_static_bound(op, bound)
     shape = _shape(op, operand, start_indices, limit_indices)
     arguments = {"start_indices": start_indices, "limit_indices": limit_indices, "strides": strides}
     columns = [per_axis(op, value, len(shape), name) for name, value in arguments.items()]
@@ -71,7 +70,7 @@ def slice_in_dim(
 
 
 def _bound(op: Op, value: Value) -> Dim:
-    op.require_static(value, _CURE)
+    require_static_bound(op, value)
     return as_dim(value) or Dim(None)
 
 

@@ -14,6 +14,7 @@ from shapelint.interpreter.objects import Function, Instance, Native, Partial
 from shapelint.interpreter.values import Spread
 
 from ..modeling import Array, Axes, Op, Unknown, Value, to_array
+from ..modeling.dispatch import FAILED
 from ..modeling.op import STAGED, Failed
 from . import pytrees
 from .hazards import WATCH, watch
@@ -39,7 +40,7 @@ def transformed(op: Op, function: Value, run: Callable[[Op], Value], *, keeps_si
                 check(inner)  # type: ignore[operator]
             return run(inner)
         except Failed:
-            return Unknown("the result of an operation that fails")
+            return Unknown(FAILED)
 
     return Native(invoke, wraps=function, keeps_signature=keeps_signature, takes_spread=True)
 

@@ -136,11 +136,14 @@ def arange(op: Op, start: Value = None, stop: Value = None, step: Value = None, 
     bounds = (*ends, 1 if step is None else step)
     for bound in bounds:
         op.require_static(bound)
+    is_float = any(isinstance(b, float) or (isinstance(b, Scalar) and b.kind == "float") for b in (start, stop, step))
+    for bound in bounds if is_float and op.is_jax else ():
+        op.require_concrete(bound, "count with integers, and scale the result")
     first, end, stride = (bound.as_integer if isinstance(bound, Unknown) else as_dim(bound) for bound in bounds)
     if first and end and stride and not (isinstance(step, Unknown) or isinstance(bounds[0], Unknown)):
-        return _integers(op, Range(first, end, stride), is_integral=not isinstance(bounds[1], Unknown))
+        counted = _integers(op, Range(first, end, stride), is_integral=not isinstance(bounds[1], Unknown))
+        return Array(counted.axes, "float") if is_float else counted  # from a start of 0.0
     numbers = [bound for bound in bounds if isinstance(bound, int | float) and math.isfinite(bound)]
-    is_float = any(isinstance(b, float) or (isinstance(b, Scalar) and b.kind == "float") for b in bounds)
     count = max(0, math.ceil((numbers[1] - numbers[0]) / numbers[2])) if len(numbers) == 3 else None
     return Array((Dim(count),), "float" if is_float else None)
 

@@ -81,7 +81,7 @@ def _points(op: Op, key: Value) -> Array:
         return Array((Dim(int(abs(key.step.value))),), "float")
     if key.stop is None:
         raise Unsure
-    return arange(op, key.start or 0, key.stop, key.step)
+    return arange(op, key.start, key.stop, key.step)
 
 
 @model(shared("mgrid.__getitem__ ogrid.__getitem__"))

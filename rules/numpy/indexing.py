@@ -26,6 +26,7 @@ from ..modeling import (
     to_array,
     within,
 )
+from ..modeling.op import Failed
 from .creation import fitted
 
 
@@ -44,6 +45,13 @@ def window(op: Op, start: Value, size: Dim, stride: Value = None) -> Value:
     return _Window(size)
 
 
+def require_static_bound(op: Op, bound: Value) -> None:
+    if not staging.require_static(
+        op.m, bound, "a slice bound", op.node, "use lax.dynamic_slice, whose start may be traced"
+    ):
+        raise Failed
+
+
 def slice_length(op: Op, size: Dim, key: Slice) -> Dim:
     if isinstance(key, _Window):
         return key.length
@@ -51,7 +59,7 @@ def slice_length(op: Op, size: Dim, key: Slice) -> Dim:
         return size
     parts = (key.start, key.stop, key.step)
     for part in parts:
-        op.require_static(part, "use lax.dynamic_slice, whose start may be traced")
+        require_static_bound(op, part)
     start, stop, step = (None if part is None else as_dim(part) or Dim(None) for part in parts)
     stride = 1 if step is None else step.size
     if not isinstance(stride, int) or stride == 0 or size.size is None:

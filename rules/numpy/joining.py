@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from itertools import pairwise
 
 from shapelint.interpreter.axes import MAX_RANK
 from shapelint.interpreter.joins import any_element
 from shapelint.interpreter.sequences import known_items
+from shapelint.interpreter.staging import MASKED
 from shapelint.interpreter.values import MAX_ITEMS, List, Many, Slice, as_dim
 
 from ..modeling import (
@@ -25,7 +27,7 @@ from ..modeling import (
     to_int,
     to_items,
 )
-from .common import replaced, resized, with_new_axis, without_axis
+from .common import replaced, require_under_export, resized, with_new_axis, without_axis
 from .indexing import slice_length
 from .reshaping import at_least, quotient, ravel, with_rank
 
@@ -172,6 +174,7 @@ def split(op: Op, ary: Array, indices_or_sections: Value, axis: int = 0) -> Valu
         cuts = to_items(op, indices_or_sections)
         if isinstance(cuts, Many):
             return List(Many(piece(Dim(None)), cuts.length + 1))
+        _check_cuts(op, size, cuts)
         spans = zip((None, *cuts), (*cuts, None), strict=True)
         return List(tuple(piece(slice_length(op, size, Slice(start, stop))) for start, stop in spans))
     op.require_concrete(count)
@@ -187,6 +190,17 @@ def split(op: Op, ary: Array, indices_or_sections: Value, axis: int = 0) -> Valu
     if not isinstance(larger.size, int):
         return List((piece(Dim(None)),) * count.size)
     return List(tuple(piece(each + 1 if index < larger.size else each) for index in range(count.size)))
+
+
+def _check_cuts(op: Op, size: Dim, cuts: tuple[Value, ...]) -> None:
+    """JAX does not clamp them to a symbolic size, so export must know that no piece has a negative length."""
+    positions = []
+    for cut in cuts:
+        op.require_static(cut)
+        positions.append(size + cut if isinstance(cut, int) and cut < 0 else as_dim(cut) or Dim(None))
+    if not op.m.context.get(MASKED):
+        for start, stop in pairwise((Dim(0), *positions, size)):
+            require_under_export(op, stop, "ge", start)
 
 
 @model(shared("hsplit vsplit dsplit"))

@@ -42,9 +42,8 @@ def _is_vector(a: Array) -> bool:
 
 def _contract(op: Op, a: Array, b: Array, ours: Dim, theirs: Dim) -> None:
     if ours.size != theirs.size:
-        op.same(
-            ours, theirs, RULE, f"cannot multiply {a} by {b}: the inner sizes are {{0}} and {{1}}", help=_cure(a, b)
-        )
+        message = f"cannot multiply {a} by {b}: the inner sizes are {{0}} and {{1}}"
+        op.same(op.m.simplify(ours), op.m.simplify(theirs), RULE, message, help=_cure(a, b))
 
 
 def _cure(a: Array, b: Array) -> str | None:

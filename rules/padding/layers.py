@@ -65,7 +65,8 @@ def dropout(call: Call) -> Padding:
 
 
 def normalization(call: Call) -> Padding:
-    layer, kind, x = _layer(call), call.op.function, _input(call)
+    layer, x = _layer(call), _input(call)
+    kind = layer.kind
     if kind == "BatchNorm":
         frozen = call["use_running_average"]
         frozen = layer["use_running_average"] if frozen is None else frozen
@@ -197,7 +198,7 @@ def convolution(call: Call) -> Padding:
     """A layer with one spatial axis."""
     op, layer = call.op, _layer(call)
     is_equinox = op.name.startswith("equinox")
-    if "Transpose" in op.name or layer["padding_mode"] in ("REFLECT", "REPLICATE", "CIRCULAR"):
+    if layer.kind == "ConvTranspose" or layer["padding_mode"] in ("REFLECT", "REPLICATE", "CIRCULAR"):
         raise Unsure
     names = ("stride", "dilation") if is_equinox else ("strides", "kernel_dilation", "input_dilation")
     stride, dilation, *holes = (_single(each_axis(op, layer[name], 1, name)) for name in names)

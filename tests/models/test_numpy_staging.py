@@ -25,6 +25,7 @@ jnp.eye(2, k); jnp.reshape(x, (k, -1)); jnp.unravel_index(i, (k, k)); jnp.diag_i
 jnp.asarray(C).tolist(); C.T.tolist(); C.reshape(-1).tolist(); C.reshape(2, 2).tolist(); jnp.repeat(x, C)
 jnp.nonzero(C); jnp.unique(C); jnp.bincount(C); jnp.compress(C, x); jnp.trim_zeros(C); jnp.roots(C); jnp.delete(x, C)
 jnp.polymul(x, x); jnp.polymul(x, x, trim_leading_zeros=True); jnp.apply_along_axis(jnp.unique, 0, m)
+jnp.split(x, [k]); x[k:]; x[k : k + 2]; x.at[:k].set(0); jax.lax.slice_in_dim(x, k, 3)
 """
 # The same, but the first axes have the symbolic size `n`.
 UNDER_EXPORT = """
@@ -36,6 +37,9 @@ jnp.indices((n,)); jnp.hanning(n); jnp.interp(x, x, x); jnp.convolve(x, x); jnp.
 jnp.searchsorted(x, 1.0); jnp.searchsorted(x, 1.0, method='compare_all'); jnp.digitize(1.0, x)
 jnp.searchsorted(jnp.ones(3), x); jnp.linspace(0, 1, n); jnp.linspace(0, 1, n + 1); jnp.gradient(x); jnp.diagonal(m)
 jnp.trace(m); jnp.take(x, i); jnp.isin(x, x); jnp.average(m, 0, x); jnp.vander(x, 2); jnp.trapezoid(x); jnp.tril(m)
+jnp.split(x, [2]); jnp.split(x, [1]); jnp.split(x, [n - 1]); jnp.split(x, [n - 2]); jnp.split(x, [1, n])
+jnp.split(x, [n // 2]); jnp.split(x, [-2]); jnp.array_split(x, [2]); jnp.split(m, [2], 1)
+jnp.arange(0, n, 0.5); jnp.arange(0.0, n); jnp.arange(n / 2); jnp.arange(0, n, 2); jnp.arange(n, dtype=float)
 """
 ARGUMENTS = "jnp.ones(4), jnp.ones(4, int), jnp.ones((4, 4)), 2"
 SPECS = "*export.symbolic_args_specs(({}), ('n', 'n', 'n, _', None))"
