@@ -40,6 +40,8 @@ def _find(name: str) -> Value:
     load("numpy")  # which holds the models that libraries share
     if package != "array":
         load(package)
+    if name.startswith("jax.scipy"):  # whose models are kept with those that it mirrors
+        load("scipy")
     if name in REGISTRY:
         return REGISTRY[name]
     for prefix, target in ALIASES:

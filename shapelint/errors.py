@@ -27,6 +27,7 @@ def unknown_name(kind: str, name: str, known: Iterable[str]) -> str:
     import difflib
 
     choices = sorted(known)
-    nearest = difflib.get_close_matches(name, choices, n=1, cutoff=0.5)
+    nearest = [choice for choice in choices if choice.startswith(name)]
+    nearest = nearest or difflib.get_close_matches(name, choices, n=1, cutoff=0.5)
     hint = f"did you mean `{nearest[0]}`?" if nearest else f"choose from {', '.join(choices)}"
     return f"unknown {kind} `{name}`; {hint}"

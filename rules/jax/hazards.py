@@ -12,8 +12,6 @@ from ..modeling import Array, Dim, Op, Unknown, Value
 from ..modeling.dispatch import Model
 from ..numpy.common import may_be_jax
 
-WATCH = "watch"  # in `Machine.context`: a function that sees each library call before its model does
-
 # These read only an array's shape or type, or leave the work to its own methods.
 _TAKE_TRACERS = (
     "all amax amin any argmax argmin argsort around array_equal array_equiv array_split can_cast"

@@ -11,9 +11,10 @@ from shapelint.interpreter.objects import External, Partial
 from shapelint.specs import mask as grammar
 
 from ..modeling import Array, Axes, Dim, Op, Unknown, Unsure, Value, model
+from ..modeling.dispatch import WATCH
 from ..numpy.indexing import parts_of
 from . import pytrees, tracing
-from .hazards import WATCH, watch
+from .hazards import watch
 from .symbolic import Scope, call_symbolically, symbols_in
 
 # The primitives that had no masking rule, each with the functions that are made of it.

@@ -143,7 +143,7 @@ def _children_like(op: Op, node: Node, other: Value, path: str) -> Sequence[Valu
     both_objects = theirs and isinstance(theirs.kind, Class) and isinstance(node.kind, Class)
     reordered = theirs and theirs.kind == node.kind and sorted(theirs.steps) == sorted(node.steps)
     # What we take for an array because it took part in arithmetic may be a pytree that overloads the operators.
-    is_one_leaf = is_leaf(other) and not (isinstance(other, Array) and other.is_blank)
+    is_one_leaf = is_leaf(other) and not (isinstance(other, Array) and not other.has_rank)
     if is_one_leaf or (theirs and not both_objects and not reordered):
         raise Mismatch(path, _describe_node(node), describe(op, other))
     return [opaque(other) for _ in node.children]

@@ -14,10 +14,10 @@ from shapelint.interpreter.objects import Function, Instance, Native, Partial
 from shapelint.interpreter.values import Spread
 
 from ..modeling import Array, Axes, Op, Unknown, Value, to_array
-from ..modeling.dispatch import FAILED
+from ..modeling.dispatch import FAILED, WATCH
 from ..modeling.op import STAGED, Failed
 from . import pytrees
-from .hazards import WATCH, watch
+from .hazards import watch
 
 RULE = "transform-mismatch"
 JIT_DISABLED = "jit disabled"  # in `Machine.context`

@@ -24,6 +24,7 @@ PADDED = "padded"  # in `Machine.context`: what follows padding through a functi
 # Keywords that bear on no shape, so a model need not declare them. `dtype` sets the kind of the result.
 _HARMLESS = {"dtype", "order", "casting", "subok", "like", "device", "copy", "precision", "preferred_element_type"}
 _HARMLESS |= {"out_sharding", "out", "accuracy", "check_finite", "overwrite_a", "overwrite_b", "overwrite_input"}
+WATCH = "watch"  # in `Machine.context`: a transform's check of each call that is made under it
 FAILED = "the result of an operation that fails"
 _is_blank = attrgetter("is_blank")
 _VARARGS, _VARKEYWORDS = 0x04, 0x08
@@ -77,7 +78,7 @@ class Model:
                 op.m.count_operation(op.node, op.checked or not all(map(_is_blank, op.operands)))
 
     def _run(self, op: Op) -> Value:
-        if callable(watch := op.m.context.get("watch")):  # a transform that forbids some calls
+        if callable(watch := op.m.context.get(WATCH)):
             watch(op)
         signature = self.signature
         count = len(signature.positional)

@@ -201,7 +201,10 @@ def check_bounds(
         return
     message, label = f"index {worst} is out of bounds for shape {shape}", f"the axis has size {size}"
     if not (op.is_jax and clamps):
-        op.fail("invalid-index", message, label=label)
+        example = op.m.facts.counterexample(about=[dim.size for dim in (worst, size) if dim.size is not None])
+        if example is not None:
+            op.fail("invalid-index", message, label=label, counterexample=example)
+        return
     op.warn(
         "invalid-index", message, label=label, help="JAX does not raise: it clamps or fills a read, and drops a write"
     )

@@ -100,7 +100,8 @@ def choose(op: Op, a: Array, choices: Value, out: Value = None, mode: Value = "r
     options, count = pieces(op, choices)
     if mode == "raise":
         op.require_static(a, 'pass mode="clip" or mode="wrap"')
-        check_bounds(op, a, count or Dim(len(options)), f"({count or len(options)},)", clamps=False)
+        if not any(getattr(axis, "size", None) == 0 for option in options for axis in option.axes):
+            check_bounds(op, a, count or Dim(len(options)), f"({count or len(options)},)", clamps=False)
     return Array(op.broadcast(a, *options), promote(*(option.kind for option in options)))
 
 

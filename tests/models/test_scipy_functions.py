@@ -2,12 +2,12 @@
 
 import jax.scipy.optimize  # noqa: F401
 from differential import Case, against_the_library
-from shapelint.rules.jax.scipy_models import DISTRIBUTIONS
 from shapelint.rules.modeling import within
 from shapelint.rules.numpy import fft, masked
 from shapelint.rules.numpy.masked import in_ma
 from shapelint.rules.scipy import distance, ndimage, signal, special, stats
 from shapelint.rules.scipy.common import in_both
+from shapelint.rules.scipy.jax_only import DISTRIBUTIONS
 from shapelint.rules.scipy.ndimage import in_ndimage
 
 AXIS = "<0|1|-1|-3>"

@@ -1,18 +1,15 @@
-"""What `jax.scipy` has of its own. The models that it shares with SciPy are in that library's folder."""
+"""What `jax.scipy` has of its own."""
 
 from __future__ import annotations
 
 from shapelint.interpreter.objects import Class, Instance
 from shapelint.interpreter.sequences import known_items
 
-from ..library import load
 from ..modeling import Array, Dim, Op, Shape, Unknown, Unsure, Value, model, to_array, to_dim, within
 from ..numpy.linalg import square
 from ..numpy.products import RULE
-from ..scipy.common import hand_over
-from ..scipy.stats import pointwise
-
-load("scipy")
+from .common import hand_over
+from .stats import pointwise
 
 _ALL = "pdf logpdf cdf logcdf sf logsf"
 DISTRIBUTIONS = {
