@@ -18,6 +18,7 @@ import pkgutil
 import random
 import re
 import warnings
+from importlib.metadata import version
 from typing import NamedTuple
 
 import numpy as np
@@ -31,6 +32,8 @@ CHOICE = re.compile(r"<((?:->|[^<>])*\|(?:->|[^<>])*)(?<!-)>")
 SHAPE_ERROR = re.compile(r"shape|dimension|\baxis\b|\baxes\b|broadcast|\bsize|\brank\b|indices|\d-?d\b|square", re.I)
 DTYPES = {"f": "float32", "p": "float32", "i": "int32", "b": "bool", "c": "complex64"}
 JAX_PACKAGES = ("jax", "optax", "flax", "equinox", "chex")
+# Earlier releases refuse some calls that this one accepts, and which therefore are not reported.
+RECENT_JAX = tuple(map(int, version("jax").split(".")[:2])) >= (0, 12)
 
 
 class Case(NamedTuple):

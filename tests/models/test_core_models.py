@@ -1,6 +1,6 @@
 """Operators, creation, reductions, reshaping, joining, indexing and products."""
 
-from differential import Case, against_the_library
+from differential import RECENT_JAX, Case, against_the_library
 from shapelint.rules.modeling import in_jnp, in_numpy, methods, shared, within
 from shapelint.rules.numpy.elementwise import BINARY, UNARY, names_in
 
@@ -79,7 +79,7 @@ CASES = [
     Case(shared("squeeze"), f"F(f[#n #m 1], {AXES})"),
     Case(shared("expand_dims"), f"F(f[*b], <{AXIS}|(0, 2)|(-1, 0)>)"),
     Case(shared("atleast_1d atleast_2d atleast_3d"), "F(f[*b]<|, f[n]>)"),
-    Case(shared("transpose permute_dims"), "F(f[n m k], <(2, 0, 1)|(0, -1, 1)|(0, 1)|(0, 0, 1)>)"),
+    Case(shared("transpose permute_dims"), "F(f[n m k], <(2, 0, 1)|(0, -1, 1)|(0, 1)|(0, 0, 1)>)", catches=RECENT_JAX),
     Case(methods("transpose"), "f[n m k].F(<2, 0, 1|(1, 0, 2)|0, 1>)"),
     Case(shared("swapaxes moveaxis"), f"F(f[*b n m], {AXIS}, {AXIS})"),
     Case(shared("moveaxis"), "F(f[n m k], (0, 1), <(2, 0)|(-1, -2)>)"),
@@ -92,7 +92,7 @@ CASES = [
     Case(shared("append"), "F(f[n m], f[k m], <0|None>)"),
     Case(shared("stack"), f"F([f[*b n], f[*b n]], axis={AXIS})"),
     Case(shared("vstack hstack dstack column_stack") + in_numpy("row_stack"), "F((f[*b], f[*b]))", draws=12),
-    Case(shared("split array_split"), f"F(f[*b n], <2|3|[1]|[1, 3]|[-1]>, {AXIS})"),
+    Case(shared("split array_split"), f"F(f[*b n], <2|3|[1]|[1, 3]|[-1]>, {AXIS})", catches=RECENT_JAX),
     Case(shared("hsplit vsplit dsplit"), "F(f[*b n m], <2|[1]>)"),
     Case(shared("unstack"), f"F(f[*b n], axis={AXIS})"),
     # Indexing

@@ -1,6 +1,6 @@
 """`jax.random` and `jax.nn`."""
 
-from differential import Case, against_the_library
+from differential import RECENT_JAX, Case, against_the_library
 from shapelint.rules.jax.nn import ACTIVATIONS, INITIALIZERS, in_nn
 from shapelint.rules.jax.random import FAMILIES, in_random
 from shapelint.rules.modeling import within
@@ -24,7 +24,12 @@ CASES = [
     Case(in_random("randint"), f"F({KEY}, ({{m}}, {{n}}), <0|i[#n]>, 5)", draws=8),
     Case(in_random("bernoulli"), f"F({KEY}, f[#n]<|, ({{m}}, {{n}})|, shape=()>)", draws=10),
     *(
-        Case(in_random(names), f"F({KEY}{', f[#n]' * len(parameters.split())}<|, ({{m}}, {{n}})>)", draws=3)
+        Case(
+            in_random(names),
+            f"F({KEY}{', f[#n]' * len(parameters.split())}<|, ({{m}}, {{n}})>)",
+            catches=RECENT_JAX,
+            draws=3,
+        )
         for names, parameters in FAMILIES.items()
     ),
     Case(in_random("weibull_min double_sided_maxwell"), f"F({KEY}, f[#n], 1.0<|, ({{m}}, {{n}})>)", draws=6),
@@ -32,7 +37,7 @@ CASES = [
     Case(in_random("ball"), f"F({KEY}, {{n}}, shape={{*b}})", draws=2),
     Case(in_random("orthogonal"), f"F({KEY}, {{n}}, {{*b}}<|, m={{m}}>)", draws=3),
     Case(in_random("dirichlet"), f"F({KEY}, f[#m n]<|, ({{k}}, {{m}})>)", draws=5),
-    Case(in_random("multinomial"), f"F({KEY}, f[#m], f[m n]<|, shape=({{k}}, {{m}})>)", draws=4),
+    Case(in_random("multinomial"), f"F({KEY}, f[#m], f[m n]<|, shape=({{k}}, {{m}})>)", catches=RECENT_JAX, draws=4),
     Case(in_random("multivariate_normal"), f"F({KEY}, f[#m n], p[n n]<|, ({{k}}, {{m}})>)", draws=12),
     Case(in_random("categorical"), f"F({KEY}, f[m n], {AXIS}<|, ({{k}}, {{m}})>)", draws=15),
     Case(in_random("permutation"), f"F({KEY}, <{{n}}|f[m n]>, <0|0|1|2>)", draws=10),

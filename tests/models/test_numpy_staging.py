@@ -3,6 +3,7 @@
 import jax
 import jax.numpy as jnp
 import pytest
+from differential import RECENT_JAX
 from jax import export
 
 from shapelint.project.run import Job, analyse_files
@@ -68,4 +69,6 @@ def test_a_traced_argument_is_reported_if_jit_refuses_it(call):
 
 @pytest.mark.parametrize("call", calls(UNDER_EXPORT))
 def test_a_symbolic_size_is_reported_if_export_refuses_it(call):
+    if "compare_all" in call and not RECENT_JAX:
+        pytest.skip("this release cannot export it yet")
     agrees_with_jax(call, f"export.export(jax.jit(f))({SPECS.format(ARGUMENTS)})", "unmaskable-call")
