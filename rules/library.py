@@ -59,8 +59,8 @@ class _Library:
     def defines(self, name: str) -> bool:
         return self.lookup(name) is not UNBOUND or _is_namespace(name)
 
-    def implies_array(self, member: str, imports: set[str]) -> bool:
-        return member in _ARRAY_MEMBERS and _has_only_arrays(frozenset(imports))
+    def implies_array(self, member: str, imports: frozenset[str]) -> bool:
+        return member in _ARRAY_MEMBERS and _has_only_arrays(imports)
 
 
 @cache

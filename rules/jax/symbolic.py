@@ -35,7 +35,7 @@ class Scope:
     def size(self, name: str) -> Size:
         if name not in self.sizes:
             self.sizes[name] = symbol(name, Kind.EXPORTED)
-            self.m.summaries[self.sizes[name].atom] = self  # a size outlives the path on which it was made
+            self.m.symbol_notes[self.sizes[name].atom] = self  # a size outlives the path on which it was made
         return self.sizes[name]
 
     def assume(self) -> None:
@@ -84,7 +84,7 @@ def symbols_in(op: Op, tree: Value) -> frozenset[Symbol]:
 
 def scopes_of(op: Op, tree: Value) -> list[Scope]:
     symbols = sorted(symbols_in(op, tree), key=lambda each: each.key)
-    return list(dict.fromkeys(cast(Scope, op.m.summaries[each]) for each in symbols if each in op.m.summaries))
+    return list(dict.fromkeys(cast(Scope, op.m.symbol_notes[each]) for each in symbols if each in op.m.symbol_notes))
 
 
 def call_symbolically(

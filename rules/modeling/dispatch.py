@@ -164,7 +164,7 @@ def _finish(op: Op, result: Value, kind: DType | bool | None) -> Value:
         array.contents = array.contents if kind == "int" else None
     array.suspect, source = op.suspect, None
     for operand in reversed(op.operands):
-        if operand.reason is FAILED and operand.is_blank:  # one fault gives one finding
+        if operand.reason == FAILED and operand.is_blank:  # one fault gives one finding
             return Unknown(FAILED)
         if operand is result:
             array.alias_of = result

@@ -111,7 +111,7 @@ def _bound(m: Machine, member: Value, receiver: Value, cls: Class, node: ir.Node
     if isinstance(member, Unknown) and receiver:  # perhaps a method behind a decorator that we do not know
         unsettle(m, receiver)
         return Unknown(member.reason)
-    # A base that we do not know, such as Enum, may make something else of a plain value.
+    # A base that we do not know, such as IntEnum, may make something else of a plain value.
     return Unknown("an attribute of a class with an unknown base") if cls.opaque else member
 
 

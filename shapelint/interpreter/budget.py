@@ -9,8 +9,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from shapelint.interpreter.machine import Budget, Machine
-from shapelint.interpreter.objects import External, Function, Instance
-from shapelint.interpreter.values import Array, Dict, List, Many, Scalar, Test, Unknown, Value
+from shapelint.interpreter.objects import External, Function
+from shapelint.interpreter.values import Array, Container, Scalar, Test, Unknown, Value
 from shapelint.syntax import ir
 
 TOP_LEVEL = Budget(steps=200_000, patience=1_500, largest=10_000)
@@ -58,12 +58,8 @@ def _hold_shapes(values: Iterable[Value]) -> bool:
                 return True
         elif isinstance(value, tuple):
             queue += value
-        elif isinstance(value, List):
-            queue += (value.items.element,) if isinstance(value.items, Many) else value.items
-        elif isinstance(value, Dict):
-            queue += value.entries.known.values()
-        elif isinstance(value, Instance):
-            queue += value.slots.values()
+        elif isinstance(value, Container):
+            queue += value.held()
     return False
 
 

@@ -46,12 +46,8 @@ _HOLDERS = (Unknown, tuple, Container, Function, Partial, Native, Spread, Many)
 def _held_by(value: Value) -> Iterable[Value]:
     if isinstance(value, Unknown):
         return value.may_be
-    if isinstance(value, List):
-        return (value.items,)
-    if isinstance(value, Dict):
-        return value.entries.known.values()
-    if isinstance(value, Instance):
-        return value.slots.values()
+    if isinstance(value, Container):
+        return value.held()
     if isinstance(value, Partial):
         return (value.function, *value.args, *value.kwargs.values())
     if isinstance(value, Native):
@@ -148,10 +144,8 @@ def weather(m: Machine, instance: Instance, unit: Unit) -> None:
         if id(value) in seen:
             continue
         seen.add(id(value))
-        if isinstance(value, List):
-            stack += (value.items.element,) if isinstance(value.items, Many) else value.items
-        elif isinstance(value, Dict):
-            stack += value.entries.known.values()
+        if isinstance(value, (List, Dict)):
+            stack += value.held()
         elif isinstance(value, Instance):
             trees = [each.tree for each in (unit, *units_in_sight(m, value.cls))]
             for name, attribute in list(value.slots.items()):

@@ -94,18 +94,16 @@ def may_be_replaced(m: Machine, cls: Class, name: str, member: Value) -> bool:
 
 def overridden(m: Machine, unit: Unit) -> set[tuple[str, str]]:
     """The members and attributes that a module's classes define anew, each with the name of an ancestor."""
-    key = ("overridden", unit)
-    if key not in m.summaries:
+    if unit not in m.overridden:
         ancestors: dict[str, set[str]] = {}
-        found: set[tuple[str, str]] = set()
-        m.summaries[key] = found
+        found = m.overridden[unit] = set()
         for cls in unit.tree.body:
             if isinstance(cls, ir.ClassDef):
                 bases = {base.name for base in cls.bases if isinstance(base, ir.Name)}
                 ancestors[cls.name] = bases.union(*(ancestors.get(base, ()) for base in bases))
                 names = [*cls.names.bound, *_set_by_constructor(cls)] if bases else []
                 found.update((base, name) for base in ancestors[cls.name] for name in names)
-    return m.summaries[key]  # type: ignore[return-value]
+    return m.overridden[unit]
 
 
 def _set_by_constructor(cls: ir.ClassDef) -> Iterator[str]:

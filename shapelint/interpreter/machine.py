@@ -35,7 +35,7 @@ class Library(Protocol):
     def defines(self, name: str) -> bool:
         """Whether the name has a model, or is a namespace of names that do."""
 
-    def implies_array(self, member: str, imports: set[str]) -> bool:
+    def implies_array(self, member: str, imports: frozenset[str]) -> bool:
         """Whether, in a module with these imports, an unknown value that has this member is an array."""
 
 
@@ -128,16 +128,18 @@ class Machine:
         "futile",
         "guard",
         "heap",
+        "hints",
         "importer",
         "lazy_scopes",
         "library",
         "muted",
         "operations",
         "options",
+        "overridden",
         "problems",
         "progress",
         "steps",
-        "summaries",
+        "symbol_notes",
         "top_level_definitions",
         "unit",
         "unmodelled",
@@ -166,7 +168,9 @@ class Machine:
 
         # What has been worked out once.
         self.lazy_scopes: dict[Unit, Scope] = {}
-        self.summaries: dict[object, Value] = {}
+        self.hints: dict[tuple[Scope, int], Value] = {}  # by module scope and annotation
+        self.overridden: dict[Unit, set[tuple[str, str]]] = {}
+        self.symbol_notes: dict[object, object] = {}  # what the rules remember of a symbol, on every path
         self.defined: list[tuple[Function | Class, Value]] = []  # by the entry point, each with its decorated form
         self.top_level_definitions: dict[ir.Node, tuple[Function | Class, Value]] = {}
         self.declared_types: dict[tuple[ir.Node, Scope], dict[str, Value]] = {}

@@ -95,9 +95,9 @@ def _on_numbers(m: Machine, name: str, left: Value, right: Value) -> Value:
     if name in ("and", "or", "xor") and all(isinstance(side, (bool, Test)) for side in (left, right)):
         return Test()
     scalars = [side for side in (left, right) if isinstance(side, Scalar)]
-    if scalars or name == "truediv" or isinstance(left, float) or isinstance(right, float):
-        kinds = {scalar.kind for scalar in scalars}
-        is_float = "float" in kinds or name == "truediv" or isinstance(left, float) or isinstance(right, float)
+    kinds = {scalar.kind for scalar in scalars}
+    is_float = "float" in kinds or name == "truediv" or isinstance(left, float) or isinstance(right, float)
+    if scalars or is_float:
         from_data = any(scalar.from_data for scalar in scalars)
         result = Scalar("complex" if "complex" in kinds else "float" if is_float else "number", from_data)
         return result.worked_out_from(left, right)

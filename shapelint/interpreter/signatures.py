@@ -23,16 +23,16 @@ PARAMETER = "a parameter with no declared shape"
 def evaluate_hint(m: Machine, scope: Scope, node: ir.Expr) -> Value:
     """The type that an annotation names. It is worked out once for each way of running its module."""
     key = (scope.module, node.id)
-    if key not in m.summaries:
+    if key not in m.hints:
         frame, m.frame = m.frame, Frame(scope)
         try:
             with m.silence():
-                m.summaries[key] = _as_type(m, expressions.evaluate(m, node))
+                m.hints[key] = _as_type(m, expressions.evaluate(m, node))
         except PathEnded:
-            m.summaries[key] = None
+            m.hints[key] = None
         finally:
             m.frame = frame
-    return m.summaries[key]
+    return m.hints[key]
 
 
 def _as_type(m: Machine, value: Value) -> Value:

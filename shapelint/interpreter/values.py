@@ -292,6 +292,10 @@ class Container(Store):
         self.sources: tuple[Container, ...] = ()
         self.summaries: list[Container] = []  # those that have this among their sources
 
+    def held(self) -> Iterable[Value]:
+        """The values in it."""
+        return self.slots.values()
+
 
 class List(Container):
     """A list; or a set, an iterator, or a tuple of unknown length."""
@@ -305,6 +309,9 @@ class List(Container):
     @property
     def items(self) -> Items:
         return self.slots["items"]  # type: ignore[no-any-return]
+
+    def held(self) -> Iterable[Value]:
+        return (self.items.element,) if isinstance(self.items, Many) else self.items
 
 
 class Deque(List):
@@ -334,6 +341,9 @@ class Dict(Container):
     @property
     def entries(self) -> Entries:
         return self.slots["entries"]  # type: ignore[no-any-return]
+
+    def held(self) -> Iterable[Value]:
+        return self.entries.known.values()
 
 
 class DefaultDict(Dict):

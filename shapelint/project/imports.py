@@ -127,7 +127,9 @@ class ProjectImporter:
     def _namespace(self, portions: list[str]) -> Unit | None:
         key = os.pathsep.join(sorted(set(portions)))
         if key not in self._units:
-            unit = self._units[key] = Unit(portions[0], ir.Module([], ir.Names({}, set(), {}), set(), set(), set()))
+            unit = self._units[key] = Unit(
+                portions[0], ir.Module([], ir.Names({}, set(), {}), frozenset(), set(), set())
+            )
             self._portions[unit] = portions
         return self._units[key]
 

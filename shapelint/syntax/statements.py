@@ -29,7 +29,9 @@ class Lowering(ExpressionLowering):
         self.header = node.header  # libcst keeps the comments above the first statement apart from it
         body = self.statements(node.body)
         scope = self.scope
-        return ir.Module(body, scope.names, self.imports, scope.assigned_attributes, scope.mutated_attributes)
+        return ir.Module(
+            body, scope.names, frozenset(self.imports), scope.assigned_attributes, scope.mutated_attributes
+        )
 
     def statements(self, nodes: Sequence[Any]) -> Block:
         out: Block = []
