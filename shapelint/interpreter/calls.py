@@ -140,7 +140,7 @@ def _follow(m: Machine, frame: Frame, function: Function) -> Value:
     key = budget.blind_key(function, frame.scope.slots.values()) if m.frames else None
     if key is None:
         return _run_body(m, frame, function)
-    key = (*key, *m.context)
+    key = (*key, m.is_silent, *m.context)  # a silent run has not looked for faults
     if key in m.futile:
         return renew(m.futile[key])
     arguments = list(frame.scope.slots.values())

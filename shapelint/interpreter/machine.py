@@ -189,6 +189,11 @@ class Machine:
         self.budget = budget
         self.steps = self.progress = budget.steps
 
+    @property
+    def is_silent(self) -> bool:
+        """Whether what fails on the current path goes unreported."""
+        return bool(self.muted or self.expecting_failure or self.guard.doubtful)
+
     def site(self, node: ir.Node) -> Site:
         return Site(self.frame.unit, node.id)
 
@@ -207,7 +212,7 @@ class Machine:
         site = self.site(node)
         if self.expecting_failure and severity == "error":
             self.excused.add(site)
-        if self.muted or self.expecting_failure or self.guard.doubtful:
+        if self.is_silent:
             return
         if rule in _ABOUT_RANK and operands and not operands[0].axes and operands[0].kind in (None, "other"):
             return  # what we take for a scalar may be a string, an object, or an array annotated as `float`
