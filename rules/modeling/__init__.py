@@ -12,7 +12,6 @@ from shapelint.interpreter.domain.axes import (
     Shape,
     Variadic,
     chain,
-    combine,
     fresh,
     peel,
     product,
@@ -62,20 +61,19 @@ from shapelint.interpreter.python import (
     mappings,
     modules,
     operators,
-    scopes,
     sequences,
     subscripts,
 )
 from shapelint.interpreter.python.calls import is_open
 from shapelint.interpreter.python.declarations import field_declaration
-from shapelint.interpreter.python.instances import NAMED_TUPLE, TEST_CASE
+from shapelint.interpreter.python.instances import NAMED_TUPLE
 from shapelint.interpreter.python.sequences import known_items, like, range_length, rank_of
 from shapelint.interpreter.standard import files, records
 from shapelint.interpreter.standard.objects import transparent_decorator
 from shapelint.interpreter.standard.records import replace
 from shapelint.interpreter.standard.testing import MARK, require_equal
 from shapelint.interpreter.state.defaults import as_default
-from shapelint.interpreter.state.escapes import escape, forget, update
+from shapelint.interpreter.state.escapes import escape, update
 from shapelint.interpreter.state.library import Library
 from shapelint.interpreter.state.machine import Invocation, Machine
 from shapelint.interpreter.state.path import EXPECTS_NO_INVERSE, Key, PathEnded, Setting
@@ -89,7 +87,6 @@ from . import (
     contents,
     degenerate,
     factors,
-    masks,
     packages,
     pytrees,
     scrambles,
@@ -100,7 +97,7 @@ from . import (
 from .arguments import Ints, is_whole, parts_of, to_array, to_axes, to_dim, to_int, to_items, to_shape
 from .context import EXPORTING, JIT_DISABLED, MASKED, PADDED, STAGED, WATCH
 from .dtypes import Dtype, floating, kind_of, promote
-from .op import Op
+from .op import Op, call_method
 from .registry import alias, in_jnp, in_lax, in_numpy, methods, model, shared, subscripted, within
 from .staging import is_exported
 
@@ -118,7 +115,6 @@ __all__ = [
     "PADDED",
     "REGISTRY",
     "STAGED",
-    "TEST_CASE",
     "UNBOUND",
     "WATCH",
     "Array",
@@ -182,11 +178,11 @@ __all__ = [
     "as_dim",
     "as_native",
     "attributes",
+    "call_method",
     "calls",
     "chain",
     "changed",
     "coincidences",
-    "combine",
     "commands",
     "constant",
     "contents",
@@ -196,7 +192,6 @@ __all__ = [
     "field_declaration",
     "files",
     "floating",
-    "forget",
     "fresh",
     "in_jnp",
     "in_lax",
@@ -212,7 +207,6 @@ __all__ = [
     "like",
     "loops",
     "mappings",
-    "masks",
     "methods",
     "model",
     "modules",
@@ -229,7 +223,6 @@ __all__ = [
     "records",
     "replace",
     "require_equal",
-    "scopes",
     "scrambles",
     "sequences",
     "shape_value",

@@ -11,7 +11,7 @@ from shapelint.interpreter.domain.axes import Axes, Dim, Shape, Variadic, combin
 from shapelint.interpreter.domain.heap import now
 from shapelint.interpreter.domain.objects import Instance
 from shapelint.interpreter.domain.values import Array, Unknown, Unsure, Value
-from shapelint.interpreter.python import calls
+from shapelint.interpreter.python import attributes, calls
 from shapelint.interpreter.python.sequences import rank_of
 from shapelint.interpreter.state.machine import Invocation
 
@@ -319,6 +319,11 @@ class Op:
     def call(self, function: Value, *args: Value, **kwargs: Value) -> Value:
         """Call a function of the program, or another model."""
         return calls.call(self.m, function, args, kwargs, self.node)
+
+
+def call_method(call: Invocation, owner: Value, name: str, /, *args: Value, **kwargs: Value) -> Value:
+    """Call a method as the program would, so that a subclass's own is the one that runs."""
+    return calls.call(call.m, attributes.get(call.m, owner, name, call.node), args, kwargs, call.node)
 
 
 def _filled(message: str, first: object, second: object) -> str:

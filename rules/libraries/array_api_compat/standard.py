@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import math
-
 from ...modeling import (
     Array,
     External,
@@ -20,6 +18,7 @@ from ...modeling import (
     within,
 )
 from ...modeling.borrowing import borrow
+from ..numpy.inspection import CONSTANTS
 
 _ELEMENTWISE = (
     "abs acos acosh asin asinh atan atanh bitwise_invert ceil conj cos cosh exp expm1 floor imag isfinite isinf isnan"
@@ -50,7 +49,7 @@ def declare_namespace(namespace: str) -> None:
     borrow(namespace, f"{_ELEMENTWISE} {_BINARY} {_REDUCTIONS} {_OTHERS}")
     borrow(f"{namespace}.linalg", _LINALG, source="numpy.linalg")
     borrow(f"{namespace}.fft", _FFT, source="numpy.fft")
-    for name, value in {"pi": math.pi, "e": math.e, "inf": math.inf, "nan": math.nan, "newaxis": None}.items():
+    for name, value in CONSTANTS.items():
         constant(value, f"{namespace}.{name}")
 
 

@@ -323,9 +323,8 @@ def sequential(op: Op, self: Instance, x: Value, state: Value = UNBOUND, *, key:
         if state is UNBOUND or not (isinstance(part, Instance) and _STATEFUL in part.cls.mro):
             x = op.call(part, x, key=each_key)
         else:
-            x = (known_items(op.call(part, x, state=state, key=each_key)) or (Unknown(untracked("a layer's output")),))[
-                0
-            ]
+            outputs = known_items(op.call(part, x, state=state, key=each_key))
+            x = outputs[0] if outputs else Unknown(untracked("a layer's output"))
     return _with_state(x, state)
 
 

@@ -26,6 +26,7 @@ from ...modeling import (
     Unsure,
     Value,
     attributes,
+    call_method,
     calls,
     constant,
     model,
@@ -237,7 +238,7 @@ def _execute(call: Invocation, run: Run, module: Value, args: tuple[Value, ...],
     with m.within(RUNNING, run), m.within(_PARENT, (None, False)):
         root = _bind(m, _unbound_copy(module), run, "", call.node)
         if isinstance(method, str):
-            return calls.call(m, attributes.get(m, root, method, call.node), args, kwargs, call.node)
+            return call_method(call, root, method, *args, **kwargs)
         if isinstance(method, Partial) and len(method.args) == 1 and _is_module(method.args[0]):
             method = method.function
         return calls.call(m, method, (root, *args), kwargs, call.node)

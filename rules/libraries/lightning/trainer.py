@@ -13,6 +13,7 @@ from ...modeling import (
     Unsure,
     Value,
     attributes,
+    call_method,
     calls,
     constant,
     loops,
@@ -62,9 +63,7 @@ def save_hyperparameters(call: Invocation, owner: Instance, /, *chosen: Value, *
 
 def _hook(call: Invocation, owner: Value, name: str, *args: Value) -> Value:
     """Call a method if the project defines it."""
-    if not _defines(call, owner, name):
-        return None
-    return calls.call(call.m, attributes.get(call.m, owner, name, call.node), args, {}, call.node)
+    return call_method(call, owner, name, *args) if _defines(call, owner, name) else None
 
 
 def _defines(call: Invocation, owner: Value, name: str) -> bool:

@@ -109,6 +109,11 @@ def in_place(op: Op, target: Array, value: Array) -> Array:
     """NumPy writes into the target. JAX's arrays and NumPy's scalars are immutable, so they are rebound."""
     if target.library != "numpy" or not target.axes or not target.has_rank or value.library == "jax":
         return _combined(op, op.function[1:], target, value)
+    return written_over(op, target, value)
+
+
+def written_over(op: Op, target: Array, value: Array) -> Array:
+    """The result of an operator in place, whose target cannot grow."""
     op.broadcast_to(value, target.axes)
     accidents.check(op, target, value)
     return Array(target.axes, target.kind)
@@ -205,7 +210,10 @@ def where(
         return call_sibling(op, "nonzero", [condition], **sized)
     if x is None or y is None:
         raise Unsure
-    a, b = to_array(op, x), to_array(op, y)
+    return choice(op, condition, to_array(op, x), to_array(op, y))
+
+
+def choice(op: Op, condition: Array, a: Array, b: Array) -> Array:
     axes = op.broadcast(condition, a, b)
     accidents.check_choice(op, condition, a, b)
     return Array(axes, promote(a.kind, b.kind))

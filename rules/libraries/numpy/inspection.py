@@ -38,7 +38,8 @@ from ...modeling import (
 )
 from .common import has_axes
 
-for _name, _value in {"pi": math.pi, "e": math.e, "inf": math.inf, "nan": math.nan, "newaxis": None}.items():
+CONSTANTS: dict[str, Value] = {"pi": math.pi, "e": math.e, "inf": math.inf, "nan": math.nan, "newaxis": None}
+for _name, _value in CONSTANTS.items():
     constant(_value, shared(_name))
 alias("numpy.core", "numpy")
 alias("numpy._core", "numpy")

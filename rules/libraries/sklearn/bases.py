@@ -10,6 +10,7 @@ from ...modeling import (
     Scalar,
     Value,
     attributes,
+    call_method,
     calls,
     constant,
     escape,
@@ -21,10 +22,6 @@ MIXINS = "TransformerMixin ClassifierMixin RegressorMixin ClusterMixin DensityMi
 
 for _name in ("BaseEstimator", *MIXINS.split()):
     constant(Class(f"sklearn.base.{_name}"), f"sklearn.base.{_name}.__base__")
-
-
-def _call_method(call: Invocation, estimator: Value, name: str, *args: Value, **kwargs: Value) -> Value:
-    return calls.call(call.m, attributes.get(call.m, estimator, name, call.node), args, kwargs, call.node)
 
 
 @model("sklearn.base.BaseEstimator.get_params")
@@ -51,18 +48,18 @@ def validate_data(call: Invocation, *args: Value, **options: Value) -> Value:
 
 @model("sklearn.base.TransformerMixin.fit_transform", takes_spread=True)
 def fit_transform(call: Invocation, estimator: Value, X: Value, y: Value = None, **options: Value) -> Value:
-    fitted = _call_method(call, estimator, "fit", X, *(() if y is None else (y,)), **options)
-    return _call_method(call, fitted, "transform", X)
+    fitted = call_method(call, estimator, "fit", X, *(() if y is None else (y,)), **options)
+    return call_method(call, fitted, "transform", X)
 
 
 @model("sklearn.base.ClusterMixin.fit_predict", takes_spread=True)
 def fit_predict(call: Invocation, estimator: Value, X: Value, y: Value = None, **options: Value) -> Value:
-    _call_method(call, estimator, "fit", X, **options)
+    call_method(call, estimator, "fit", X, **options)
     return attributes.get(call.m, estimator, "labels_", call.node)
 
 
 @model("sklearn.base.ClassifierMixin.score sklearn.base.RegressorMixin.score")
 def score(call: Invocation, estimator: Instance, X: Value, y: Value, sample_weight: Value = None) -> Value:
     metric = "accuracy_score" if "Classifier" in call.name else "r2_score"
-    calls.call_model(call.m, f"sklearn.metrics.{metric}", (y, _call_method(call, estimator, "predict", X)), call.node)
+    calls.call_model(call.m, f"sklearn.metrics.{metric}", (y, call_method(call, estimator, "predict", X)), call.node)
     return Scalar("float", from_data=True)

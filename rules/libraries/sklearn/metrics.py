@@ -28,6 +28,12 @@ def _same_outputs(op: Op, y_true: Value, y_pred: Value) -> None:
         op.same(ours, theirs, RULE, f"{op.function} compares targets of shape {true} with predictions of {predicted}")
 
 
+def _one_output(op: Op, y_true: Value, y_pred: Value) -> None:
+    consistent(op, y_true, y_pred)
+    for each in (y_true, y_pred):
+        require_one_target(op, targets(op, each), op.function)
+
+
 @model(in_metrics(OF_VALUES))
 def of_values(op: Op, y_true: Value, y_pred: Value, **options: Value) -> Value:
     _same_outputs(op, y_true, y_pred)
@@ -42,9 +48,7 @@ def of_labels(op: Op, y_true: Value, y_pred: Value, *_: Value, **__: Value) -> V
 
 @model(in_metrics(f"{OF_ONE_LABEL} confusion_matrix"))
 def of_one_label(op: Op, y_true: Value, y_pred: Value, *, labels: Value = None, **_: Value) -> Value:
-    consistent(op, y_true, y_pred)
-    for each in (y_true, y_pred):
-        require_one_target(op, targets(op, each), op.function)
+    _one_output(op, y_true, y_pred)
     if op.function != "confusion_matrix":
         return Scalar("float", from_data=True)
     classes = op.data_size() if labels is None else samples(op, labels)
@@ -59,9 +63,7 @@ def of_scores(op: Op, *args: Value, **_: Value) -> Value:
 
 @model(in_metrics("roc_curve precision_recall_curve"))
 def curve(op: Op, y_true: Value, y_score: Value, **_: Value) -> Value:
-    consistent(op, y_true, y_score)
-    for each in (y_true, y_score):
-        require_one_target(op, targets(op, each), op.function)
+    _one_output(op, y_true, y_score)
     points = op.data_size()
     thresholds = points if op.function == "roc_curve" else points - 1
     return Array((points,), "float"), Array((points,), "float"), Array((thresholds,), "float")

@@ -17,7 +17,7 @@ from ...modeling import (
     Unknown,
     Unsure,
     Value,
-    attributes,
+    call_method,
     calls,
     changed,
     is_open,
@@ -43,10 +43,6 @@ for _name in f"{_LISTS} {_DICTS}".split():
 def _held(container: Instance) -> Value:
     """The Python list or dict that stands for its contents."""
     return container.slots.get(LAYERS) or Unknown(untracked("the contents of a container"))
-
-
-def _forward(call: Invocation, held: Value, method: str, *args: Value) -> Value:
-    return calls.call(call.m, attributes.get(call.m, held, method, call.node), args, {}, call.node)
 
 
 @model(within(f"{_LISTS} {_DICTS}", "__init__"))
@@ -77,7 +73,7 @@ def add_layer(call: Invocation, container: Instance, name: Value, module: Value)
     if isinstance(name, str) and name.isdecimal() and int(name) < len(known_items(held) or ()):
         subscripts.put(call.m, held, int(name), module, call.node)
     elif not (isinstance(name, str) and name in container.slots):
-        _forward(call, held, "append", name if isinstance(name, str) else module)
+        call_method(call, held, "append", name if isinstance(name, str) else module)
     if isinstance(name, str):
         update(call.m, container, name, module)
 
@@ -111,7 +107,7 @@ def keys_of(call: Invocation, container: Instance) -> Value:
 
 @model(within(_DICTS, "children"))
 def values_of(call: Invocation, container: Instance) -> Value:
-    return _forward(call, _held(container), "values")
+    return call_method(call, _held(container), "values")
 
 
 @model(within(_DICTS, "__getattr__"))
@@ -143,13 +139,13 @@ def set_item(call: Invocation, container: Instance, key: Value, value: Value) ->
 
 @model(within(_ORDERED, "append extend insert"), within(_DICTS, "update keys values items"), "torch.nn.ModuleList.pop")
 def as_builtin(call: Invocation, container: Instance, *args: Value) -> Value:
-    result = _forward(call, _held(container), call.name.rpartition(".")[2], *args)
+    result = call_method(call, _held(container), call.name.rpartition(".")[2], *args)
     return container if result is None else result
 
 
 @model(within(_ORDERED, "__iadd__"))
 def extend(call: Invocation, container: Instance, others: Value) -> Value:
-    _forward(call, _held(container), "extend", others)
+    call_method(call, _held(container), "extend", others)
     return container
 
 

@@ -14,7 +14,7 @@ from ...modeling import (
     Value,
     alias,
     attributes,
-    calls,
+    call_method,
     constant,
     distributions,
     model,
@@ -152,10 +152,6 @@ def broadcast_all(op: Op, *values: Array) -> Value:
 # A project's own transforms define `_call`, `_inverse` and `log_abs_det_jacobian`.
 
 
-def _method(call: Invocation, transform: Value, name: str, *args: Value) -> Value:
-    return calls.call(call.m, attributes.get(call.m, transform, name, call.node), args, {}, call.node)
-
-
 @model(f"{TRANSFORM.name}.__init__", takes_spread=True)
 def make_transform(*_: Value, **__: Value) -> None:
     return None
@@ -164,8 +160,8 @@ def make_transform(*_: Value, **__: Value) -> None:
 @model(f"{TRANSFORM.name}.__call__")
 def forward(call: Invocation, transform: Instance, x: Value) -> Value:
     if transform.cls is _INVERSE:
-        return _method(call, inverse(call, transform), "_inverse", x)
-    return _method(call, transform, "_call", x)
+        return call_method(call, inverse(call, transform), "_inverse", x)
+    return call_method(call, transform, "_call", x)
 
 
 @model(f"{TRANSFORM.name}.inv", is_property=True)
@@ -177,7 +173,7 @@ def inverse(call: Invocation, transform: Instance) -> Value:
 
 @model(f"{_INVERSE.name}.log_abs_det_jacobian")
 def inverse_jacobian(call: Invocation, transform: Instance, x: Value, y: Value) -> Value:
-    return _method(call, inverse(call, transform), "log_abs_det_jacobian", y, x)
+    return call_method(call, inverse(call, transform), "log_abs_det_jacobian", y, x)
 
 
 _POINTWISE = within(NAMESPACE, "ExpTransform SigmoidTransform TanhTransform SoftplusTransform")

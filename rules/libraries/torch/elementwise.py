@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from ...modeling import Array, Axes, External, Op, Test, Value, accidents, floating, promote, to_array, uses, within
+from ..numpy.elementwise import choice, written_over
 from .common import both, check_dims, functional, functions, in_place, itself, members, named, operation
 
 SAME = "abs absolute neg negative sign sgn square floor ceil trunc fix frac round bitwise_not nan_to_num relu"
@@ -116,9 +117,7 @@ def where(op: Op, condition: Array, input: Value = None, other: Value = None) ->
 
 @operation(members("where"))
 def chosen(op: Op, input: Array, condition: Array, other: Array) -> Array:
-    axes = op.broadcast(condition, input, other)
-    accidents.check_choice(op, condition, input, other)
-    return Array(axes, promote(input.kind, other.kind))
+    return choice(op, condition, input, other)
 
 
 @operation(both("masked_fill masked_scatter"))
@@ -157,9 +156,7 @@ def augmented(op: Op, input: Array, other: Array) -> Array:
     # What has no axes may be a sum that starts as a Python number, and an annotation may be wrong of such a one too.
     if not input.axes or input.is_blank or input.library != "torch":
         return Array(paired(op, input, other), promote(input.kind, other.kind) if input.kind == "float" else None)
-    op.broadcast_to(other, input.axes)
-    accidents.check(op, input, other)
-    return Array(input.axes, input.kind)
+    return written_over(op, input, other)
 
 
 @operation(

@@ -26,6 +26,7 @@ from ...modeling import (
     alias,
     as_native,
     attributes,
+    call_method,
     calls,
     constant,
     escape,
@@ -99,10 +100,9 @@ def initialize(call: Invocation, module: Instance, /, *_: Value, **__: Value) ->
 
 @model(of_module("__call__"), takes_spread=True)
 def call_module(call: Invocation, module: Instance, /, *args: Value, **kwargs: Value) -> Value:
-    m = call.m
     if _INPUT_HOOK in module.slots:
         return Unknown(untracked("a module whose input a hook may change"))
-    result = calls.call(m, attributes.get(m, module, "forward", call.node), args, kwargs, call.node)
+    result = call_method(call, module, "forward", *args, **kwargs)
     return Unknown(untracked("a result that a hook may change")) if _OUTPUT_HOOK in module.slots else result
 
 
@@ -207,7 +207,7 @@ for _name in ("torch.nn.DataParallel", "torch.nn.parallel.DistributedDataParalle
     @model(f"{_name}.forward", takes_spread=True)
     def forward(call: Invocation, wrapper: Instance, /, *args: Value, **kwargs: Value) -> Value:
         """As on one device."""
-        return calls.call(call.m, attributes.get(call.m, wrapper, "module", call.node), args, kwargs, call.node)
+        return call_method(call, wrapper, "module", *args, **kwargs)
 
 
 FUNCTION = Class("torch.autograd.Function")
@@ -218,7 +218,7 @@ _CONTEXT = Class("torch.autograd.function.FunctionCtx")
 def _apply_function(call: Invocation, cls: Value, /, *args: Value) -> Value:
     assert isinstance(cls, Class)
     context = () if attributes.find(call.m, cls.mro, "setup_context") is not UNBOUND else (Instance(_CONTEXT),)
-    return calls.call(call.m, attributes.get(call.m, cls, "forward", call.node), (*context, *args), {}, call.node)
+    return call_method(call, cls, "forward", *context, *args)
 
 
 FUNCTION.slots["apply"] = Descriptor("classmethod", as_native(_apply_function))

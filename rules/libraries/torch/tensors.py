@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import math
-
 from shapelint.syntax import ir
 
 from ...modeling import (
@@ -46,7 +44,7 @@ from ..numpy import inspection
 from ..numpy.common import same_range
 from .common import both, dtype_kind, functions, itself, members, operation
 
-for _name, _value in {"pi": math.pi, "e": math.e, "inf": math.inf, "nan": math.nan, "newaxis": None}.items():
+for _name, _value in inspection.CONSTANTS.items():
     constant(_value, functions(_name))
 constant(Dtype(None), "torch.uint8")  # which indexes as a mask does
 constant(Dtype("complex"), functions("cfloat cdouble chalf complex32"))
