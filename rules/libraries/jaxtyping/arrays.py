@@ -51,7 +51,7 @@ def shaped(call: Invocation, key: Value) -> Value:
 
 
 def _array_type(call: Invocation, base: Value) -> ArrayType:
-    """Raises Unsure for a type, such as a torch tensor or a sparse matrix, that need not behave as an array."""
+    """Raises Unsure for a type, such as a TensorFlow tensor or a sparse matrix, that need not behave as an array."""
     if isinstance(base, External):
         known = call.m.library.lookup(f"{base.name}.__annotation__")
         if isinstance(known, ArrayType):
