@@ -42,6 +42,7 @@ from shapelint.interpreter.domain.values import (
     as_dim,
 )
 from shapelint.interpreter.python import attributes, sequences
+from shapelint.interpreter.state.escapes import escape
 from shapelint.syntax import ir
 
 from . import lookalikes
@@ -93,6 +94,8 @@ def _as_array(op: Op, value: Value, depth: int = 0) -> Array:
     )
     if depth < 32 and (is_listed or isinstance(value, Range)):
         return _stacked(op, to_items(op, value), depth)
+    if isinstance(value, Instance) and depth:  # an array of objects holds it, and we do not follow what that does
+        escape(op.m, [value])
     if isinstance(value, (Instance, External, OpenShape)):  # the `.shape` of an unknown object may be anything
         return Array.of_unknown_shape(untracked("an object that is not known to be an array"))
     raise Unsure

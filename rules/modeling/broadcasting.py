@@ -53,6 +53,7 @@ def _pair(op: Op, a: Axes, b: Axes, rule: str) -> Axes:
                 _report(op, f"cannot broadcast {show(a)} with {show(b)}", (a, b), distance, rule, witness)
             _check_multiples(op, x, y, (a, b))
             _check_ambiguity(op, x, y, (a, b))
+            coincidences.check_symbolic(op, a, b, distance)
             merged.append(_stretched(op, x, y))
         else:
             # Past a run of unknown length nothing lines up, but the other shape's last axes are still there.
@@ -108,6 +109,7 @@ def into(op: Op, source: Axes, target: Axes, rule: str) -> Axes:
             _question_hypothesis(op, source, target)
             _report(op, message(), (source, target), distance, rule, witness)
         _check_ambiguity(op, x, y, (source, target))
+        coincidences.check_symbolic(op, source, target, distance)
         if firm:
             op.m.assume(x, "eq", y)
     return target
@@ -161,6 +163,7 @@ def _check_ambiguity(op: Op, x: Dim, y: Dim, shapes: tuple[Axes, Axes]) -> None:
             label=f"{ours} meets {theirs}",
             help=f"if they are always equal, assert {ours} == {theirs}",
         )
+        op.suspect = op.m.site(op.node)
 
 
 def _given_name(dim: Dim) -> str | None:

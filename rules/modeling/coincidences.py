@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from itertools import zip_longest
 from typing import TYPE_CHECKING
 
 from shapelint.interpreter.contract import Note
-from shapelint.interpreter.domain.axes import Axes, Dim, Shape
+from shapelint.interpreter.domain.axes import Axes, Dim, Shape, Variadic, show
 from shapelint.interpreter.domain.values import Array
 
-from .factors import is_named, name_of
+from .factors import is_named, name_of, origin_of
 from .provenance import Added, Beside, Reduced
 
 if TYPE_CHECKING:
@@ -35,10 +36,34 @@ def check(op: Op, part: Array, whole: Array) -> None:
                 continue
             # The last two axes of what has no names are often those of a square matrix.
             if _are_rivals(x, y) or (home.root is x.root and place > 1 and len(ours) < len(theirs) and is_named(y)):
-                _report(
-                    op, part, whole, x, y, f"index it with None until it lines up with axis {len(theirs) - 1 - place}"
-                )
+                help = f"index it with None until it lines up with axis {len(theirs) - 1 - place}"
+                _report(op, part.axes, whole.axes, x, y, help)
                 return
+
+
+def check_symbolic(op: Op, a: Axes, b: Axes, distance: int) -> None:
+    """The same for two axes, at some distance from the end, that nothing shows to have one size."""
+    for part, whole in ((a, b), (b, a)):
+        stray, other = part[-1 - distance], whole[-1 - distance]
+        assert isinstance(stray, Dim) and isinstance(other, Dim)
+        if 1 in (stray.size, other.size) or (stray.size == other.size is not None) or op.suspect:
+            return
+        note = stray.note
+        if isinstance(note, Reduced) and note.rank == len(part) and other.root in [each.root for each in note.dropped]:
+            return  # a lost `keepdims` has a report of its own
+        home = _free_home(stray, part, whole)
+        if home is not None and op.holds(stray, "eq", other) is None:
+            _report(op, part, whole, stray, other, f"index it with None until it lines up with axis {home}")
+
+
+def _free_home(stray: Dim, part: Axes, whole: Axes) -> int | None:
+    """The axis of `whole`, from the end, that counts what `stray` does, and along which `part` is only stretched."""
+    for place, (home, own) in enumerate(zip_longest(whole[::-1], part[::-1]), 1):
+        if not isinstance(home, Dim) or isinstance(own, Variadic):
+            return None
+        if (own is None or own.size == 1) and origin_of(home) == origin_of(stray):
+            return -place
+    return None
 
 
 def check_kept(op: Op, column: Array, vector: Array) -> None:
@@ -46,14 +71,16 @@ def check_kept(op: Op, column: Array, vector: Array) -> None:
     rows, note, length = column.shape[0], column.shape[-1].note, vector.shape[0]
     counts_rows = length.origin is rows.origin and not isinstance(length.note, Reduced)
     if counts_rows and isinstance(note, Added) and note.kept and _are_rivals(length, note.kept):
-        _report(op, vector, column, length, note.kept, "index it with [:, None]")
+        _report(op, vector.axes, column.axes, length, note.kept, "index it with [:, None]")
 
 
-def _report(op: Op, part: Array, whole: Array, x: Dim, y: Dim, help: str) -> None:
+def _report(op: Op, part: Axes, whole: Axes, x: Dim, y: Dim, help: str) -> None:
     ours, theirs = (name_of(op.m, dim) for dim in (x, y))
     named = f": `{ours}` meets `{theirs}`" if ours.isidentifier() and theirs.isidentifier() else ""
-    label = f"this runs only because two separate sizes are both {x}"
-    op.warn(RULE, f"{part} lines up with the wrong axis of {whole}{named}", label=label, help=help)
+    is_guess = not (isinstance(x.size, int) and x.size == y.size)
+    why = f"if {x} and {y} are equal, or one is 1" if is_guess else f"because two separate sizes are both {x}"
+    message = f"{show(part)} lines up with the wrong axis of {show(whole)}{named}"
+    op.warn(RULE, message, label=f"this runs only {why}", help=help, is_guess=is_guess)
     op.suspect = op.m.site(op.node)
 
 

@@ -8,7 +8,7 @@ from operator import attrgetter
 from typing import Any, NamedTuple
 
 from shapelint.interpreter.contract import Note
-from shapelint.interpreter.domain.axes import chain
+from shapelint.interpreter.domain.axes import Dim, chain
 from shapelint.interpreter.domain.objects import Instance
 from shapelint.interpreter.domain.reasons import FAILED, Cause, Reason, untracked
 from shapelint.interpreter.domain.values import MORE_KEYWORDS, Array, DType, List, Many, Spread, Unknown, Unsure, Value
@@ -123,6 +123,9 @@ class Model:
                     raise Unsure
                 del given[name]
         op.parameter = None
+        declared = packages.package(op.name)
+        if declared and declared.has_odd_empties and any(map(_is_empty, op.operands)):
+            raise Unsure
         if extra:
             args = [given.pop(name) for name in signature.positional]
             result = self.function(op, *args, *self._convert_rest(op, extra), **given)
@@ -154,6 +157,10 @@ class Model:
         if self.function.__annotations__.get("return") == "Array":
             return _finish(op, Array.of_unknown_shape(reason), False)
         return Unknown(reason)
+
+
+def _is_empty(array: Array) -> bool:
+    return any(isinstance(axis, Dim) and axis.size == 0 for axis in array.axes)
 
 
 def _why_unknown(op: Op) -> Reason:

@@ -7,6 +7,7 @@ from typing import NoReturn
 
 from shapelint.dims import Facts, Kind, conflict, maximum, minimum
 from shapelint.interpreter.contract import Note, Site
+from shapelint.interpreter.declared.documentation import SUPPOSED
 from shapelint.interpreter.domain.axes import Axes, Dim, Shape, Variadic, combine, fresh, peel, show, variadic_at
 from shapelint.interpreter.domain.heap import now
 from shapelint.interpreter.domain.objects import Instance
@@ -176,6 +177,8 @@ class Op:
         x, y = m.path.facts.simplify(a.size), m.path.facts.simplify(b.size)
         if 0 in (x, y) and not (isinstance(x, int) and isinstance(y, int)):
             return None  # a symbolic axis is only presumed not to be empty
+        if (supposition := m.context(SUPPOSED)) and supposition.links_inputs and isinstance((a - b).size, int):
+            return None  # as for weights that are said to be `(features,)`, and end with an intercept
         witness = conflict(m.path.facts, x, y, broadcast=broadcast, free=not m.path.guard.may_tie_sizes)
         if witness is None or not broadcast or (self.holds(a, "ne", 1) and self.holds(b, "ne", 1)):
             return witness

@@ -34,6 +34,7 @@ class Package(NamedTuple):
     over_source: bool = False
     immutable: bool = False  # nothing can be written into its own arrays
     has_scalars: bool = False  # where a result has no axes it gives a number, and no array
+    has_odd_empties: bool = False  # for an empty array, many of its functions leave early with a shape of their own
     # Its modules whose objects have a shape too, and operators and methods of an array's names that do other things.
     lookalikes: tuple[str, ...] = ()
     # Code that imports it passes its tensors everywhere, so there nothing else is taken for an array by its use.

@@ -72,6 +72,9 @@ def fault_of(m: Machine, function: Function, variables: dict[str, Value]) -> Pro
             return None
     if problem.calls:
         return None
+    documented = documentation.documented_shapes(function.node)
+    if any(len(documented[name]) != rank for name, rank in ranks.items() if name in documented):
+        return None  # even a docstring that we do not build on speaks against a guess
     if ranks:  # the least rank is only a guess, so the next one must fail too
         higher = attempt(written | _patterns(ranks, 1), differ=True)
         if higher.returns and not higher.problems:
@@ -104,7 +107,8 @@ def _fits(axes: Pattern, run: Variadic) -> bool:
 
 def _names_given(function: Function, run: Variadic, rank: int) -> list[bool]:
     """For each axis, whether the function keeps its size in a variable of its own."""
-    atoms = (size.atom if isinstance(size := run.at(index).size, Poly) else None for index in range(rank))
+    sizes = (getattr(run.asked_for(index), "size", None) for index in range(rank))
+    atoms = (size.atom if isinstance(size, Poly) else None for size in sizes)
     return [isinstance(atom, Symbol) and atom.name in function.node.names.bound for atom in atoms]
 
 
@@ -116,7 +120,8 @@ def _trial(
     m: Machine, function: Function, variables: dict[str, Value], patterns: dict[str, Pattern], *, differ: bool
 ) -> _Trial:
     findings, said, returns = Findings(), [], False
-    supposition = documentation.Supposition(function, {}, differ, [])
+    names = [name for axes in patterns.values() for name in {axis.name for axis in axes} if name]
+    supposition = documentation.Supposition(function, {}, differ, [], links_inputs=len(set(names)) < len(names))
     with m.apart(fuel=Fuel(FUNCTION), findings=findings), m.within(documentation.SUPPOSED, supposition):
         given, inputs = dict(variables), _inputs(function, variables)
         for name, axes in patterns.items():

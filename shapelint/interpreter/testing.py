@@ -100,6 +100,7 @@ class TestRun:
         distinct = _most_telling_first(options)
         if not distinct:
             raise PathEnded
+        self.m.path.is_one_case |= len(options) > 1
         self.turns = max(self.turns, len(distinct))
         return distinct[self.turn % len(distinct)]
 

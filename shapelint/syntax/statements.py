@@ -17,7 +17,7 @@ from shapelint.syntax.scopes import CONSTRUCTORS, Scope
 
 Block = list[ir.Stmt]
 
-_MAY_GIVE_A_SHAPE = re.compile(r"(?:shape|#)[^\n(\[]{0,12}[(\[]\w+, ?\w", re.I)  # of several axes
+_MAY_GIVE_A_SHAPE = re.compile(r"shape[^\n(\[]{0,12}[(\[]\w|#[^\n(\[]{0,12}[(\[]\w+, ?\w", re.I)
 
 
 class Lowering(ExpressionLowering):

@@ -124,7 +124,7 @@ CASES = [
     Case(distance.in_distance("jensenshannon"), f"F(xp.ones((2, 3)), xp.ones((<2|4>, 3)), axis={AXIS})", draws=6),
     Case(distance.in_distance("cdist"), "F(f[n k], f[m k])"),
     Case(distance.in_distance("pdist"), "F(f[n k])", draws=12),
-    Case(distance.in_distance("squareform"), "F(<f[n]|i[n n]|scipy.spatial.distance.pdist(f[n 2])>)"),
+    Case(distance.in_distance("squareform"), "F(<f[n]|i[n n]|scipy.spatial.distance.pdist(f[4 2])>)"),
     Case(distance.in_distance(distance.METRICS), "F(xp.ones(3), xp.ones(<3|4>))", draws=3),
     Case(in_both("cluster.vq", "vq"), "F(f[n k], f[m k])", catches=False, draws=8),
     # Statistics

@@ -1,4 +1,4 @@
-"""Constants, and the functions of the standard library that only pass on a number or an array."""
+"""Constants, settings, and the functions of the standard library that only pass on a number or an array."""
 
 import pytest
 from library_programs import agree
@@ -6,6 +6,7 @@ from real_programs import programs
 from shapelint.rules.libraries.scipy.constants import NAMES
 
 IMPORTS = "import cmath, contextlib, math"
+COVERS = ["jax.config.update", "jax.default_prng_impl"]
 
 
 @pytest.mark.parametrize("name", ["pi", *NAMES.split()])
@@ -36,3 +37,12 @@ with contextlib.nullcontext(): z(2) + z(3) => broadcast-mismatch
 """)
 def test_program(code, rule, tmp_path):
     agree(IMPORTS, code, rule, tmp_path)
+
+
+@programs(r"""
+with jax.default_prng_impl("rbg"): out = np.asarray(jax.random.PRNGKey(0))
+with jax.default_prng_impl("rbg"): pass\nout = np.asarray(jax.random.PRNGKey(0))
+use("unsafe_rbg")\nout = np.asarray(jax.random.PRNGKey(0))\nuse("threefry2x32")
+""")
+def test_the_configuration_decides_the_size_of_a_key(code, rule, tmp_path):
+    agree("import jax\ndef use(impl): jax.config.update('jax_default_prng_impl', impl)", code, rule, tmp_path)

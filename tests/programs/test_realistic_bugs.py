@@ -12,7 +12,6 @@ MISSED = {
     "meter_position_buffer",  # the slice broadcasts, and nothing shows that it is of the wrong axis
     "income_chain_discretised",  # both axes of the square come from one vector, as in a symmetric matrix
     "seismic_station_gather",  # an `except` might skip any item of the list
-    "sklearn_calibration_table",  # it needs a function of scikit-learn that has no model
 }
 
 

@@ -150,22 +150,22 @@ def unchanged(op: Op, x: Value, name: Value = None) -> Value:
     return x
 
 
-_MANAGER = Class("jax.context_manager", frozen=True)
+MANAGER = Class("jax.context_manager", frozen=True)
 
 
 @model("jax.ensure_compile_time_eval")
 def ensure_compile_time_eval(op: Op) -> Value:
-    return Instance(_MANAGER, {"setting": Setting(STAGED, False)})
+    return Instance(MANAGER, {"setting": Setting(STAGED, False)})
 
 
 @model("jax.disable_jit")
 def disable_jit(op: Op, disable: Value = True) -> Value:
-    return Instance(_MANAGER, {"setting": Setting(JIT_DISABLED, disable is not False)})
+    return Instance(MANAGER, {"setting": Setting(JIT_DISABLED, disable is not False)})
 
 
 @model("jax.named_scope")
 def named_scope(op: Op, name: Value) -> Value:
-    return Instance(_MANAGER)
+    return Instance(MANAGER)
 
 
 @model("jax.context_manager.__call__")

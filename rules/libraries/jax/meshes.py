@@ -27,6 +27,7 @@ from ...modeling import (
     model,
     product,
     pytrees,
+    show,
     transforms,
     untracked,
     within,
@@ -71,7 +72,7 @@ def _mesh(op: Op, axes: Axes, axis_names: Value) -> Value:
     names = transforms.constants(axis_names, str)
     if not names:
         raise Unsure
-    message = f"a mesh of shape {{1}} cannot have the {len(names)} axis names {', '.join(names)}"
+    message = f"a mesh of shape {{1}} cannot have the axis names {show(names)}"
     sizes = op.same_shape((Dim(None),) * len(names), axes, "rank-mismatch", message)
     shape: dict[str, Value] = {name: size.value for name, size in zip(names, Array(sizes).shape, strict=True)}
     op.checked = True

@@ -7,10 +7,14 @@ from ...modeling import (
     MAX_ITEMS,
     Array,
     Axes,
+    Class,
     Contents,
     Dim,
     DType,
+    Instance,
+    Key,
     Op,
+    Setting,
     Unknown,
     Unsure,
     Value,
@@ -19,15 +23,20 @@ from ...modeling import (
     chain,
     model,
     product,
+    share,
     to_array,
     to_axes,
     to_dim,
     within,
 )
 from ..numpy.common import replaced, require_scalar, without_axis
+from .compilation import MANAGER
 
 _SCALAR = Array(())
 _KEY_WORDS: dict[Value, int] = {None: 2, "threefry2x32": 2, "rbg": 4, "unsafe_rbg": 4}
+_DEFAULT_IMPL: Key[Value] = Key()
+_CONFIG = Instance(Class("jax.config"))
+share(_CONFIG)
 _KINDS: dict[str, DType] = dict.fromkeys(("bits", "rademacher", "poisson", "geometric"), "int")
 _KINDS["bernoulli"] = "bool"
 
@@ -63,7 +72,23 @@ def single_key(op: Op, value: Value) -> Array:
 @model(in_random("key"))
 def typed_key(op: Op, seed: Array, *, impl: Value = None, dtype: Value = None) -> Array:
     require_scalar(op, seed)
-    return _typed((), _KEY_WORDS.get(impl))
+    return _typed((), _key_words(op, impl))
+
+
+def _key_words(op: Op, impl: Value) -> int | None:
+    """The size of a key's data, which the program's configuration decides unless the call does."""
+    return _KEY_WORDS.get(impl or op.m.context(_DEFAULT_IMPL) or _CONFIG.slots.get("impl"))
+
+
+@model("jax.default_prng_impl")
+def default_prng_impl(op: Op, new_val: Value) -> Value:
+    return Instance(MANAGER, {"setting": Setting(_DEFAULT_IMPL, new_val)})
+
+
+@model("jax.config.update")
+def configure(op: Op, name: Value, val: Value) -> None:
+    if name == "jax_default_prng_impl":
+        op.m.heap.write(_CONFIG, "impl", val)
 
 
 def _typed(axes: Axes, words: object) -> Array:
@@ -74,7 +99,7 @@ def _typed(axes: Axes, words: object) -> Array:
 @model(in_random("PRNGKey"))
 def legacy_key(op: Op, seed: Array, *, impl: Value = None) -> Array:
     require_scalar(op, seed)
-    return Array((Dim(_KEY_WORDS.get(impl)),), "int")
+    return Array((Dim(_key_words(op, impl)),), "int")
 
 
 @model(in_random("split"))

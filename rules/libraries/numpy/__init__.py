@@ -2,4 +2,9 @@
 
 from ...modeling.packages import Package
 
-PACKAGE = Package(has_scalars=True, arrays="numpy", over_source=True)
+PACKAGE = Package(
+    has_scalars=True,
+    arrays="numpy",
+    over_source=True,
+    lookalikes=("numpy.nditer", "numpy.nested_iters"),
+)

@@ -28,6 +28,7 @@ from ...modeling import (
     chain,
     contents,
     degenerate,
+    escape,
     is_whole,
     last_name,
     methods,
@@ -117,6 +118,9 @@ def _presumably_positive(op: Op, size: Poly) -> bool:
 
 def _as_index(op: Op, part: Value) -> Value:
     """None, Ellipsis, a Slice, or an array whose kind is "int" or "bool"."""
+    written = (part.start, part.stop, part.step) if isinstance(part, Slice) else (part,)
+    if op.library and any(map(_is_float, written)):
+        op.fail("invalid-index", "an index must be an integer, but this is a float", help="use // for division")
     if part is None or part is Ellipsis or isinstance(part, Slice):
         return part
     if not isinstance(part, int | Dim | Array | tuple | List | Range) or isinstance(part, bool):
@@ -129,6 +133,12 @@ def _as_index(op: Op, part: Value) -> Value:
     if index.kind is None and index.ndim < 2:  # a mask and a list of positions give the same rank
         return Array(tuple(dim if dim.size == 0 else Dim(None) for dim in index.shape), "int")
     raise Unsure
+
+
+def _is_float(value: Value) -> bool:
+    """Whether it surely is one, as `n / 2` is. What is only annotated as `float` may be an int."""
+    is_from_size = isinstance(value, Scalar) and value.kind == "float" and isinstance(value.source, Dim)
+    return is_from_size or isinstance(value, float)
 
 
 def _consumes(op: Op, part: Value) -> int:
@@ -232,7 +242,8 @@ def check_bounds(
 
 @model(methods("__getitem__"), padding=padding.indexing.getitem)
 def getitem(op: Op, a: Array, key: Value) -> Value:
-    if isinstance(key, str | Scalar) or (a.kind == "other" and Slice not in map(type, parts_of(key))):
+    may_be_text = isinstance(key, str | Scalar) and not _is_float(key)
+    if may_be_text or (a.kind == "other" and Slice not in map(type, parts_of(key))):
         raise Unsure  # a field of a record, or an object of any kind
     if a.library == "jax" and isinstance(key, List) and key.kind == "list" and a.has_rank:
         op.fail("invalid-index", "a JAX array cannot be indexed with a list", help="make it an array with jnp.array")
@@ -272,6 +283,8 @@ def setitem(op: Op, a: Array, key: Value, value: Value) -> None:
     # An array of objects takes anything as one element, and one of records takes a tuple.
     if a.kind not in (None, "other") or (isinstance(value, Array) and target):
         fitted(op, to_array(op, value), target)
+    else:
+        escape(op.m, [value])
 
 
 _INDEXER = Class("jax.numpy.ndarray.at", frozen=True)

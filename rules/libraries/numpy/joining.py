@@ -53,6 +53,8 @@ def joined(op: Op, arrays: list[Array], axis: int, repeats: Dim | None = None) -
     if reference is None:
         raise Unsure
     if not reference.axes:
+        if reference.kind in (None, "other"):
+            raise Unsure  # an element of an array of objects may be a list
         op.fail("concat-mismatch", "cannot concatenate arrays that have no axes", help="use stack")
     position = op.axis(reference, axis)
     common, total = replaced(reference.axes, position, (Dim(None),)), Dim(0)

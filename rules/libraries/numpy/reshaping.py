@@ -28,6 +28,7 @@ from ...modeling import (
     to_axes,
 )
 from ...modeling.arguments import to_ints
+from ...modeling.provenance import One
 from ...modeling.staging import is_exported
 from .common import replaced
 
@@ -189,7 +190,7 @@ def with_rank(op: Op, a: Array, rank: int) -> Array:
     """An array with leading axes of size 1 added, as `ndmin` does."""
     if not a.has_rank and len(a.axes) > rank:
         return a
-    return viewed(a, (*(op.unit() for _ in range(rank - a.ndim)), *a.axes))
+    return viewed(a, (*(Dim(1, note=One.LEADING) for _ in range(rank - a.ndim)), *a.axes))
 
 
 def at_least(op: Op, a: Array, rank: int) -> Array:

@@ -27,6 +27,7 @@ from ...modeling import (
     to_array,
     to_dim,
 )
+from ...modeling.provenance import Made
 from .common import along, computed_size, fixed_or_found, optional_size, replaced, require_under_export, same_range
 from .creation import fitted
 from .indexing import check_bounds, slice_length
@@ -55,7 +56,10 @@ def tile(op: Op, A: Array, reps: Shape) -> Array:
 def kron(op: Op, a: Array, b: Array) -> Array:
     ours, theirs = (with_rank(op, each, max(a.ndim, b.ndim)).shape for each in (a, b))
     pairs = zip(ours, theirs, strict=True)
-    return Array(tuple(Dim((x * y).size) if _are_powers_of_two(x, y) else _times(op, x, y) for x, y in pairs))
+    # With a column of ones it tiles or repeats, as is done to list all pairs.
+    copies = any(each.trait is Made.UNIFORM and 1 in [dim.size for dim in each.shape] for each in (a, b))
+    sizes = (Dim((x * y).size) if copies or _are_powers_of_two(x, y) else _times(op, x, y) for x, y in pairs)
+    return Array(tuple(sizes))
 
 
 def _are_powers_of_two(a: Dim, b: Dim) -> bool:

@@ -5,6 +5,7 @@ from ...modeling.packages import Package
 PACKAGE = Package(
     arrays="numpy",
     over_source=True,
+    has_odd_empties=True,
     lookalikes=("scipy.sparse",),
     reexports=(
         ("scipy._lib._array_api.xpx", "array_api_extra"),

@@ -35,6 +35,7 @@ class Supposition(NamedTuple):
     sizes: Sizes  # what the names in its shapes stand for
     differ: bool  # whether the axes of one array are taken to differ in size
     nameless: list[Shape]  # the last two axes of each array of guessed rank, if the code keeps neither in a variable
+    links_inputs: bool  # the written shapes of two inputs share a size, which prose often gives only roughly
 
 
 def written_shapes(node: ir.FunctionDef, names: Collection[str]) -> dict[str, Pattern]:
@@ -44,11 +45,17 @@ def written_shapes(node: ir.FunctionDef, names: Collection[str]) -> dict[str, Pa
     is_convention = any(a != b and set(a) & set(b) for a, b in combinations(suffixes.values(), 2))
     shapes = {name: tuple(map(AxisSpec, suffix)) for name, suffix in suffixes.items() if is_convention}
     is_private = node.name.startswith("_") and not node.name.endswith("__")
-    if node.doc and not is_private:  # no user relies on a private docstring, so a wrong one lasts
-        from shapelint.specs import docstrings  # only files that have such docstrings pay for the patterns
-
-        shapes |= docstrings.parse_docstring(str(node.doc.value)).parameters
+    if not is_private:  # no user relies on a private docstring, so a wrong one lasts
+        shapes |= documented_shapes(node)
     return {name: axes for name, axes in shapes.items() if name in names}
+
+
+def documented_shapes(node: ir.FunctionDef) -> dict[str, Pattern]:
+    if not node.doc:
+        return {}
+    from shapelint.specs import docstrings  # only files that have such docstrings pay for the patterns
+
+    return docstrings.parse_docstring(str(node.doc.value)).parameters
 
 
 def has_remarks(node: ir.FunctionDef) -> bool:

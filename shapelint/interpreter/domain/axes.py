@@ -182,6 +182,10 @@ class Variadic(Entity):
             self._axes[index] = axis
         return axis
 
+    def asked_for(self, index: int) -> Dim | None:
+        """An axis, if any code has asked for it."""
+        return self._axes.get(index)
+
     @property
     def least_rank(self) -> int:
         """How many axes it must have for those that have been asked for."""

@@ -76,6 +76,9 @@ def _either(a: Value, b: Value) -> Unknown:
     reasons = (each.reason for each in (a, b) if isinstance(each, Unknown))
     unknown = Unknown.among(next((each for each in reasons if each.cause in _CAUTIONS), DIFFERS), (a, b))
     unknown.traced = unknown.is_array = getattr(a, "traced", False) and getattr(b, "traced", False)
+    ours, theirs = (each.seen_as_array if isinstance(each, Unknown) else each for each in (a, b))
+    if isinstance(ours, Array) and isinstance(theirs, Array) and ours.is_blank and ours.axes == theirs.axes:
+        unknown.seen_as_array = Array(ours.axes, reason=ours.reason)  # as after `if ...: x = np.asarray(x)`
     return unknown
 
 

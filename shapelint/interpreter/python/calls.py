@@ -286,8 +286,8 @@ def _obstacle(m: Machine, function: Function, opens_silence: bool) -> Reason | N
 
 
 def _has_known_sizes(value: Value) -> bool:
-    """Whether it is a matrix of known sizes, or an object that holds one."""
-    arrays = value.held() if isinstance(value, Instance) else (value,)
+    """Whether it is a matrix of known sizes, or a particular object that holds one."""
+    arrays = value.held() if isinstance(value, Instance) and not value.symbolic else (value,)
     firsts = (each.axes[0] for each in arrays if type(each) is Array and len(each.axes) > 1)
     return any(isinstance(first, Dim) and isinstance(first.size, int) for first in firsts)
 

@@ -31,9 +31,16 @@ def report_failure(m: Machine, written: Sequence[ir.Expr], node: ir.Node) -> Non
         return
     # A symbolic axis is taken not to be empty, which is no ground for saying that it cannot be.
     is_symbolic = any(not isinstance(axis.size, int) for array in arrays for axis in array.shape)
-    if not (is_symbolic and any(isinstance(each, ir.Constant) and each.value == 0 for each in _compared(written))):
+    if not (is_symbolic and any(_has_zero(m, each) for each in _compared(written))):
         shapes = " and ".join(dict.fromkeys(map(str, arrays)))
         m.report("annotation-mismatch", f"this check fails for shape {shapes}", node, operands=arrays)
+
+
+def _has_zero(m: Machine, node: ir.Expr) -> bool:
+    """Whether it is a 0, or a variable that holds one or a shape with one."""
+    held = m.path.frame.scope.slots.get(node.name) if isinstance(node, ir.Name) else None
+    value = node.value if isinstance(node, ir.Constant) else held
+    return 0 in (value if isinstance(value, tuple) else (value,))
 
 
 def _compared(written: Sequence[ir.Expr]) -> Iterator[ir.Expr]:

@@ -88,14 +88,27 @@ def _reads_sizes(m: Machine, test: ir.Expr) -> bool:
             if node.name in ("shape", "size"):
                 return True
             pending.append(node.value)
+        elif kind is ir.Compare and any(map(_is_kind_or_text, (node.left, node.comparisons[0][1]))):
+            pending += node.comparisons[1:]
         elif kind is ir.Call:
-            if not (type(node.function) is ir.Name and node.function.name in ("isinstance", "hasattr", "callable")):
+            asks_kind = type(node.function) is ir.Name and node.function.name in ("isinstance", "hasattr", "callable")
+            if not (asks_kind or (node.args and _is_dtype(node.args[0]))):
                 return True
         elif kind is list or kind is tuple:
             pending += node
         elif kind is not ir.Constant and isinstance(node, Struct):
             pending += astuple(node)
     return False
+
+
+def _is_dtype(node: ir.Expr) -> bool:
+    return type(node) is ir.Attribute and node.name == "dtype"
+
+
+def _is_kind_or_text(node: ir.Expr) -> bool:
+    """Whether it is a dtype, a string or a list of strings, so that what is compared with it is no size."""
+    first = node.items[0] if type(node) is ir.Display and node.items else node
+    return _is_dtype(first) or (type(first) is ir.Constant and type(first.value) is str)
 
 
 def negate(test: Truth) -> Truth:

@@ -240,7 +240,8 @@ def in_place(m: Machine, name: str, left: Value, right: Value, node: ir.Node) ->
     """The new value of `left` after `left += right` and the like."""
     if isinstance(left, Array):
         left.forget_contents(m.heap)
-        if isinstance(right, (*_ARRAY_LIKE, Unknown)):
+        may_be_sparse = isinstance(right, Unknown) and not m.library.implies_array(m, right, "__add__")
+        if isinstance(right, (*_ARRAY_LIKE, Unknown)) and not (name == "mul" and may_be_sparse and len(left.axes) == 2):
             return calls.call_model(m, m.library.member_name(m, left, f"__i{name}__"), (left, right), node)
     elif isinstance(left, Instance) and (method := attributes.special(m, left, f"__i{name}__", node)):
         return calls.call(m, method, (right,), {}, node)

@@ -300,6 +300,8 @@ def repeat(items: Items, count: Dim) -> Items:
     if isinstance(items, tuple) and isinstance(count.size, int) and len(items) * count.size <= MAX_ITEMS:
         return items * max(0, min(count.size, MAX_ITEMS))
     many = summarise(items)
+    if isinstance(count.size, Poly) and any(factor < 0 for _, factor in count.size.terms):  # as in padding to a length
+        count = combine(maximum, count, 0)
     return Many(many.element, many.length * count)
 
 

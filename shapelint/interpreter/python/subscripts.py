@@ -16,7 +16,8 @@ from shapelint.syntax import ir
 
 def get(m: Machine, value: Value, key: Value, node: ir.Node) -> Value:
     if isinstance(value, Unknown):
-        if (value.traced and _is_array_index(key)) or _is_traced_index(key):
+        adds_axis = isinstance(key, tuple) and None in key and _is_array_index(key) and not value.may_be_lookalike
+        if adds_axis or (value.traced and _is_array_index(key)) or _is_traced_index(key):
             return sequences.get_item(m, value.as_array, key, node)
         if isinstance(key, tuple) and Slice in map(type, key) and Ellipsis not in key:
             peel(value.as_array.axes, len(key) - key.count(None), 0)  # if it is an array, it has these axes

@@ -87,10 +87,10 @@ def enter(m: Machine, relations: Sequence[Relation | None], free: bool) -> None:
             if facts is None:
                 raise PathEnded
             m.path.facts = facts
-    # An entry point's own branches are there to be taken. A callee's, or those of one pass through a loop,
-    # may be meant for other values than the ones at hand.
+    # An entry point's own branches are there to be taken. A callee's, or those of one pass through a loop or one
+    # case of a test, may be meant for other values than the ones at hand.
     path, guard = m.path, m.path.guard
-    may_be_dead = guard.may_be_dead or (not free and (path.is_in_callee or path.unrolling > 0))
+    may_be_dead = guard.may_be_dead or (not free and (path.is_in_callee or path.unrolling > 0 or path.is_one_case))
     has_unread_test = guard.has_unread_test or None in relations
     may_tie_sizes = guard.may_tie_sizes or may_be_dead or has_unread_test or not (relations or free)
     path.guard = Guard(guard.depth + 1, may_be_dead, may_tie_sizes, has_unread_test)

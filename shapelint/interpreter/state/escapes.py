@@ -45,9 +45,11 @@ def escape(m: Machine, values: Iterable[Value], *, containers: bool = True) -> N
             if isinstance(value, Function):
                 stack += [(captured, True) for captured in _release_closures(m, value)]
                 continue
-            if isinstance(value, Partial) and value.args and expose_to_method(m, value.args[0], value.function):
-                stack += [(part, True) for part in _held_by(value) if part is not value.args[0]]
-                continue
+            if isinstance(value, Partial) and value.args:
+                receiver, *others = value.args
+                if (mutated := _forget_for_method(m, receiver, value.function)) is not None:
+                    stack += [(part, True) for part in (*mutated, value.function, *others, *value.kwargs.values())]
+                    continue
             # A module's own object is taken to change only if it is itself handed over.
             stack += [(part, mutable) for part in _held_by(value) if not (isinstance(part, Entity) and part.is_shared)]
             if mutable and isinstance(value, Container):
@@ -56,10 +58,9 @@ def escape(m: Machine, values: Iterable[Value], *, containers: bool = True) -> N
                 value.forget(m.heap)
             elif isinstance(value, Partial) and _may_change_arguments(value.function):
                 stack += [(part, True) for part in _held_by(value) if not isinstance(part, Instance)]
-                for part in value.args:
-                    expose_to_methods(m, part)
+                stack += [(each, True) for part in value.args for each in _forget_for_methods(m, part)]
             elif isinstance(value, Instance) and "__call__" in value.cls.slots:
-                expose_to_methods(m, value)
+                stack += [(each, True) for each in _forget_for_methods(m, value)]
 
 
 _HOLDERS = (Unknown, tuple, Container, Function, Partial, Native, Spread)
@@ -179,27 +180,77 @@ def modules_in_sight(m: Machine, cls: Class, unit: Unit) -> list[ir.Module]:
 
 def expose_to_methods(m: Machine, instance: Value) -> None:
     """A method that we cannot follow may be called on the instance."""
-    if isinstance(instance, Instance) and not instance.cls.frozen:
-        forget_changeable(m, instance, m.path.frame.unit)
+    escape(m, _forget_for_methods(m, instance))
 
 
 def expose_to_method(m: Machine, instance: Value, method: Value) -> bool:
     """Forget just what one method, and those that it uses, may change of their receiver. False if that is not plain."""
+    mutated = _forget_for_method(m, instance, method)
+    escape(m, mutated or ())
+    return mutated is not None
+
+
+def forget_changeable(m: Machine, holder: Container, unit: Unit) -> None:
+    """Forget the attributes that any code in sight assigns or changes, and those that only hold a place."""
+    escape(m, _forget_assigned(m, holder, unit))
+
+
+# The next three give the attributes that may be changed in place, for their caller to let escape. An object may hold
+# its own methods, so to do that themselves would never end.
+
+
+def _forget_for_methods(m: Machine, instance: Value) -> list[Value]:
+    if not isinstance(instance, Instance) or instance.cls.frozen:
+        return []
+    return _forget_assigned(m, instance, m.path.frame.unit)
+
+
+def _forget_for_method(m: Machine, instance: Value, method: Value) -> list[Value] | None:
     if not (isinstance(instance, Instance) and isinstance(method, Function) and method.owner in instance.cls.mro):
-        return False
+        return None
     use = _use_through(m, instance.cls, method)
     if use is None or instance.sources or instance.summaries:
-        return False
-    trees = modules_in_sight(m, instance.cls, m.path.frame.unit)
+        return None
+    trees, mutated = modules_in_sight(m, instance.cls, m.path.frame.unit), []
     for name in sorted(use.named):
         held = instance.slots.get(name)
         if name in use.assigned:
             m.heap.write(instance, name, Unknown(changed(f"the attribute `{name}`"), f"self.{name}"))
         elif any(name in tree.mutated_attributes for tree in trees) and not isinstance(held, Instance):
-            escape(m, [held])
+            mutated.append(held)
         elif isinstance(held, Container):
-            forget_changeable(m, held, m.path.frame.unit)
-    return True
+            mutated += _forget_assigned(m, held, m.path.frame.unit)
+    return mutated
+
+
+def _forget_assigned(m: Machine, holder: Container, unit: Unit) -> list[Value]:
+    stack: list[Value] = [holder]
+    mutated: list[Value] = []
+    seen: set[int] = set()
+    while stack:
+        value = stack.pop()
+        if id(value) in seen:
+            continue
+        seen.add(id(value))
+        if isinstance(value, (List, Dict)):
+            stack += value.held()
+        elif isinstance(value, Instance) and value.cls.volatile:
+            forget(m, value)
+        elif isinstance(value, Instance):
+            trees = modules_in_sight(m, value.cls, unit)
+            if not value.cls.frozen and EXPOSED not in value.slots:
+                m.heap.write(value, EXPOSED, True)
+            for name, attribute in list(value.slots.items()):
+                assigned = name != EXPOSED and any(
+                    not tree.assigned_attributes.isdisjoint((name, "*")) for tree in trees
+                )
+                if not value.cls.frozen and (assigned or name == CONTENTS or _is_placeholder(attribute)):
+                    m.heap.write(value, name, Unknown(changed(f"the attribute `{name}`"), f"self.{name}"))
+                elif any(name in tree.mutated_attributes for tree in trees) and not isinstance(attribute, Instance):
+                    mutated.append(attribute)
+                else:
+                    stack.append(attribute)
+    return mutated
 
 
 def _use_through(m: Machine, cls: Class, method: Function) -> ReceiverUse | None:
@@ -223,35 +274,6 @@ def _use_through(m: Machine, cls: Class, method: Function) -> ReceiverUse | None
         total.named.update(use.named)
         total.assigned.update(use.assigned)
     return total
-
-
-def forget_changeable(m: Machine, holder: Container, unit: Unit) -> None:
-    """Forget the attributes that any code in sight assigns or changes, and those that only hold a place."""
-    stack: list[Value] = [holder]
-    seen: set[int] = set()
-    while stack:
-        value = stack.pop()
-        if id(value) in seen:
-            continue
-        seen.add(id(value))
-        if isinstance(value, (List, Dict)):
-            stack += value.held()
-        elif isinstance(value, Instance) and value.cls.volatile:
-            forget(m, value)
-        elif isinstance(value, Instance):
-            trees = modules_in_sight(m, value.cls, unit)
-            if not value.cls.frozen and EXPOSED not in value.slots:
-                m.heap.write(value, EXPOSED, True)
-            for name, attribute in list(value.slots.items()):
-                assigned = name != EXPOSED and any(
-                    not tree.assigned_attributes.isdisjoint((name, "*")) for tree in trees
-                )
-                if not value.cls.frozen and (assigned or name == CONTENTS or _is_placeholder(attribute)):
-                    m.heap.write(value, name, Unknown(changed(f"the attribute `{name}`"), f"self.{name}"))
-                elif any(name in tree.mutated_attributes for tree in trees) and not isinstance(attribute, Instance):
-                    escape(m, [attribute])
-                else:
-                    stack.append(attribute)
 
 
 def _is_placeholder(value: Value) -> bool:

@@ -101,7 +101,18 @@ class Frame:
 class Path:
     """All that a path holds beside the heap. It starts in a scope, with no call open."""
 
-    __slots__ = ("context", "defined", "expecting_failure", "facts", "frame", "frames", "guard", "muted", "unrolling")
+    __slots__ = (
+        "context",
+        "defined",
+        "expecting_failure",
+        "facts",
+        "frame",
+        "frames",
+        "guard",
+        "is_one_case",
+        "muted",
+        "unrolling",
+    )
 
     def __init__(self, scope: Scope, facts: Facts | None = None, *, is_running: bool = False) -> None:
         """With `is_running`, the scope's own code is being run, so that what it calls is not an entry point."""
@@ -112,6 +123,7 @@ class Path:
         self.context: dict[Key[Any], Any] = {}
         self.defined: list[Definition] = []  # by the entry point, or by the class body that is being run
         self.unrolling = 0
+        self.is_one_case = False  # it runs a test on one of several sets of parameters
         self.muted = False
         self.expecting_failure = False
 
