@@ -81,7 +81,7 @@ def sliced(op: Op, size: Dim, key: Slice, length: Dim) -> Dim:
         return length
     if op.m.path.unrolling or op.m.path.guard.depth or not isinstance(start, int) or start == stop:
         return length
-    is_asked = isinstance(stop, int) and stop > start >= size.size
+    is_asked = isinstance(stop, int) and (stop > start >= size.size or start < stop == 0)
     return Dim(0, note=Emptied(op.m.site(op.node), size.size, is_asked))
 
 

@@ -69,7 +69,7 @@ class Emptied(NamedTuple):
 
     site: Site
     size: int  # of the axis that was sliced
-    is_asked: bool  # the slice asks for some elements, but starts past the end
+    is_asked: bool  # the slice asks for some elements, but starts past the end, or ends at 0 as `[-k:0]` does
 
 
 class Beside(NamedTuple):
@@ -103,6 +103,7 @@ class Scrambled(NamedTuple):
     site: Site
     mixed: tuple[Dim, ...]
     before: tuple[Dim, ...]
+    reduced_by: str = ""  # the kind of total that has been taken over some of the mixed axes
 
 
 class Masked(NamedTuple):

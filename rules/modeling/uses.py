@@ -78,15 +78,19 @@ def _roots(axes: Iterable[Dim | Variadic]) -> list[Dim]:
 
 
 def _after_scramble(op: Op, trait: Scrambled, operand: Array, result: Array) -> Scrambled | None:
-    """The order of some axes does not matter if all of them are reduced."""
+    """The order of some axes does not matter if all of them are reduced, and all in one way."""
     if op.function not in _TOTALS:
-        return (
-            trait if _roots(result.axes) == _roots(operand.axes) and op.function not in degenerate.SOFTMAXES else None
-        )
+        is_harmless = op.function in _ARITHMETIC if trait.reduced_by else op.function not in degenerate.SOFTMAXES
+        return trait if is_harmless and _roots(result.axes) == _roots(operand.axes) else None
     mixed = tuple(dim for dim in trait.mixed if dim.root in _roots(result.axes))
+    if mixed == trait.mixed:
+        return trait
+    way = "sum" if op.function in _MEANS else op.function
+    if trait.reduced_by not in ("", way):
+        return None
     if not mixed:
         op.m.excuse(trait.site, scrambles.RULE)
-    return trait._replace(mixed=mixed) if mixed else None
+    return trait._replace(mixed=mixed, reduced_by=way) if mixed else None
 
 
 def check_along(op: Op, a: Array, positions: tuple[int, ...]) -> None:

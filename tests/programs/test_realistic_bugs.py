@@ -11,6 +11,8 @@ FIXTURES = Path(__file__).parents[2] / "fixtures"
 MISSED = {
     "meter_position_buffer",  # the slice broadcasts, and nothing shows that it is of the wrong axis
     "income_chain_discretised",  # both axes of the square come from one vector, as in a symmetric matrix
+    "gmm_mean_update",  # only one of the two sizes has a name, so the matrix may be square by design
+    "single_spectrum_scaling",  # the 1 comes from a caller, and may be a batch of one
     "seismic_station_gather",  # an `except` might skip any item of the list
 }
 
