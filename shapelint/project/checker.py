@@ -50,18 +50,16 @@ class Checker:
         self.disk = Disk(texts)
         self._worlds = {key: world for key, world in self._worlds.items() if self.disk.agrees_with(world.answers)}
 
-    def load(self, path: str, documentation: bool) -> Module:
+    def load(self, path: str, documentation: bool, *, will_locate: bool = False) -> Module:
         """Raises InvalidSource or Refused."""
         if path in self.disk and (module := self.modules.recent(path, self.disk[path], documentation=documentation)):
             return module
         content = self.disk.read(path)
         digest = self.disk[path] = digest_of(content)
-        module = self.modules.recent(path, digest, documentation=documentation)
-        return module or self.modules.load(load_source(path, content), digest, documentation=documentation)
-
-    def release(self, module: Module) -> Module:
-        self.modules.release(module, is_edited=module.unit.path in self.disk.texts)
-        return module
+        if module := self.modules.recent(path, digest, documentation=documentation):
+            return module
+        source, keeps_syntax = load_source(path, content), will_locate or path in self.disk.texts
+        return self.modules.load(source, digest, documentation=documentation, keeps_syntax=keeps_syntax)
 
     def outline(self, path: str, digest: str, documentation: bool) -> Outline | None:
         """That of a file as it is now, or of an earlier version whose tree is still stored."""
@@ -72,12 +70,11 @@ class Checker:
             module = run_deep(lambda: self.load(path, documentation))
         except (InvalidSource, Refused):
             return None
-        self.modules.release(module, is_edited=True)
         return module.unit.outline
 
     def world_for(self, job: Job, entry: Unit, options: Options) -> tuple[World, list[Read]]:
         """The world that a file is analysed in, and what that choice rests on."""
-        new = World(entry, job, lambda: self.disk, lambda path: self.release(self.load(path, job.documentation)))
+        new = World(entry, job, lambda: self.disk, lambda path: self.load(path, job.documentation))
         key = new.importer.outlook, options
         world = self._worlds.pop(key, new)
         self._worlds[key] = world = world if world.is_repeatable else new
@@ -138,7 +135,8 @@ class _Check:
 
     def _analyse(self) -> None:
         job = self._job
-        loaded = self._checker.load(job.path, job.documentation)
+        lists_places = self._checker.shapes or job.statistics or job.watched == job.path
+        loaded = self._checker.load(job.path, job.documentation, will_locate=lists_places)
         self._source = loaded.source
         options = Options(
             frozenset(job.opt_in_rules),
@@ -151,21 +149,18 @@ class _Check:
         world, self._reads = self._checker.world_for(job, loaded.unit, options)
         world.checkpoint = self._checker.checkpoint
         module = world.adopt(loaded)
-        try:
-            analysis = world.analyse(module.unit, options, job.focus)
-            self._reads += analysis.reads
-            self._is_repeatable &= world.is_repeatable
-            self._store_star_bases(world, analysis)
-            self._report(world, analysis)
-            self._result.findings += map(module.source.syntax_error, module.source.cell_errors)
-            self._result.operations += len(module.source.cell_errors)  # each may hold any number
-            self._result.is_python = module.source.is_python
-            if job.statistics:
-                self._list_blind_spots(module, analysis)
-            if self._checker.shapes:
-                self._list_shapes(module, analysis)
-        finally:
-            self._checker.release(loaded)
+        analysis = world.analyse(module.unit, options, job.focus)
+        self._reads += analysis.reads
+        self._is_repeatable &= world.is_repeatable
+        self._store_star_bases(world, analysis)
+        self._report(world, analysis)
+        self._result.findings += map(module.source.syntax_error, module.source.cell_errors)
+        self._result.operations += len(module.source.cell_errors)  # each may hold any number
+        self._result.is_python = module.source.is_python
+        if job.statistics:
+            self._list_blind_spots(module, analysis)
+        if self._checker.shapes:
+            self._list_shapes(module, analysis)
 
     def _store_star_bases(self, world: World, analysis: Analysis) -> None:
         self._star_bases = world.star_bases
@@ -192,7 +187,7 @@ class _Check:
         places = {
             Site(unit, node): location
             for unit, nodes in ids.items()
-            for node, location in world.modules[unit.path].locate(nodes).items()
+            for node, location in self._checker.modules.locate(world.modules[unit.path], nodes).items()
         }
         self._whole.update(unit.path for unit in ids)
         result = self._result
@@ -206,7 +201,7 @@ class _Check:
         result.skipped = "; ".join(analysis.failures) or None
 
     def _list_blind_spots(self, module: Module, analysis: Analysis) -> None:
-        places = module.locate({spot.node for spot in analysis.blind_spots})
+        places = self._checker.modules.locate(module, {spot.node for spot in analysis.blind_spots})
         self._result.blind_spots = [
             BlindSpot(self._job.path, places[node].cell, places[node].line, cause, cure, count, stub)
             for (node, cause, cure, stub), count in analysis.blind_spots.items()
@@ -218,7 +213,9 @@ class _Check:
             sightings[seen.site.unit.path].append(_sighting(seen))
         self._whole.update(sightings)
         self._result.sightings = dict(sightings)
-        self._result.targets = module.locate({name.id for name in assigned_names(module.unit.tree)})
+        self._result.targets = self._checker.modules.locate(
+            module, {name.id for name in assigned_names(module.unit.tree)}
+        )
 
 
 def _sighting(seen: ShapeSeen) -> Sighting:

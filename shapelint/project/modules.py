@@ -18,9 +18,10 @@ from shapelint.syntax import ir
 from shapelint.syntax.errors import InvalidSource, Refused
 
 if TYPE_CHECKING:
-    from shapelint.syntax.parse import Parsed
+    from shapelint.syntax.parse import Syntaxes
 
 MAX_CHARACTERS_KEPT = 2_000_000  # of the code whose trees a process keeps decoded
+MOST_FILES_WITH_SYNTAX = 3  # libcst's tree is many times the size of ours
 
 
 class Crashed(Refused):
@@ -35,19 +36,7 @@ class Module:
     digest: str
     documentation: bool
     unit: Unit
-    parsed: Parsed | None  # kept for a while, to spare a second parse if something is reported
     locations: dict[int, Location] = field(default_factory=dict)
-
-    def locate(self, ids: set[int]) -> dict[int, Location]:
-        if not ids <= self.locations.keys():
-            from shapelint.syntax.parse import parse
-            from shapelint.syntax.positions import locate
-
-            parsed = self.parsed or parse(self.source.code, documentation=self.documentation)
-            # A file that is parsed for this twice is a library of many callers: spare them a parse each.
-            wanted = range(len(parsed.origins)) if self.locations and not self.parsed else ids
-            self.locations |= {node: self.source.location(*span) for node, span in locate(parsed, wanted).items()}
-        return {node: self.locations[node] for node in ids}
 
 
 class Modules:
@@ -58,7 +47,7 @@ class Modules:
         self._decoder = msgspec.msgpack.Decoder(ir.Module)
         self._recent: OrderedDict[tuple[str, str, bool], Module] = OrderedDict()
         self._characters = 0
-        self._held: Module | None = None  # the one that keeps its syntax between analyses
+        self._syntaxes: dict[str, Syntaxes] = {}  # by path, the latest last
 
     def recent(self, path: str, digest: str, *, documentation: bool) -> Module | None:
         key = path, digest, documentation
@@ -74,27 +63,36 @@ class Modules:
                 return self._decoder.decode(encoded)
         return None
 
-    def load(self, source: Source, digest: str, *, documentation: bool) -> Module:
-        """A file, given the digest of its bytes. Raises InvalidSource or Refused."""
+    def load(self, source: Source, digest: str, *, documentation: bool, keeps_syntax: bool) -> Module:
+        """A file, given the digest of its bytes. Raises InvalidSource or Refused.
+
+        Its syntax is worth keeping if it is being edited, or if many places in it will be asked for.
+        """
         if tree := self.stored(source.path, digest, documentation=documentation):
-            return self._keep(Module(source, digest, documentation, Unit(source.path, tree), None))
+            return self._keep(Module(source, digest, documentation, Unit(source.path, tree)))
         encoded = b""
         try:
-            module = lower(source, digest, documentation=documentation)
+            tree = _lower(source.code, documentation, self._syntaxes_of(source.path) if keeps_syntax else None)
             with contextlib.suppress(RecursionError):  # msgspec cannot follow the longest chains
-                encoded = msgspec.msgpack.encode(module.unit.tree)
+                encoded = msgspec.msgpack.encode(tree)
         finally:
             self._trees.put(_tree_key(source.path, digest, documentation), encoded)
-        return self._keep(module)
+        return self._keep(Module(source, digest, documentation, Unit(source.path, tree)))
 
-    def release(self, module: Module, *, is_edited: bool = False) -> None:
-        """Free libcst's tree, which is many times the size of ours. The latest edit is likely to be asked about."""
-        if not is_edited:
-            module.parsed = None
-        elif module.parsed and module is not self._held:
-            if self._held:
-                self._held.parsed = None
-            self._held = module
+    def locate(self, module: Module, ids: set[int]) -> dict[int, Location]:
+        if missing := ids - module.locations.keys():
+            from shapelint.syntax.positions import locate
+
+            source, kept = module.source, self._syntaxes_of(module.source.path)
+            spans = locate(source.code, module.unit.tree, missing, documentation=module.documentation, kept=kept)
+            module.locations |= {node: source.location(*span) for node, span in spans.items()}
+        return {node: module.locations[node] for node in ids}
+
+    def _syntaxes_of(self, path: str) -> Syntaxes:
+        kept = self._syntaxes[path] = self._syntaxes.pop(path, {})
+        if len(self._syntaxes) > MOST_FILES_WITH_SYNTAX:
+            del self._syntaxes[next(iter(self._syntaxes))]
+        return kept
 
     def _keep(self, module: Module) -> Module:
         key = module.source.path, module.digest, module.documentation
@@ -111,15 +109,14 @@ def _tree_key(path: str, digest: str, documentation: bool) -> str:
     return f"tree {digest} {documentation} {os.path.splitext(path)[1].lower()}"
 
 
-def lower(source: Source, digest: str, *, documentation: bool) -> Module:
+def _lower(code: str, documentation: bool, kept: Syntaxes | None) -> ir.Module:
     from shapelint.syntax.parse import parse
 
     try:
-        parsed = parse(source.code, documentation=documentation)
+        return parse(code, documentation=documentation, kept=kept)
     except (InvalidSource, Refused):
         raise
     except RecursionError:
         raise Refused("it is nested too deeply") from None
     except BaseException as error:  # a panic of the native parser is not an Exception
         raise Crashed(f"the parser failed on it: {error!r}") from None
-    return Module(source, digest, documentation, Unit(source.path, parsed.tree), parsed)

@@ -66,7 +66,8 @@ _MUTATORS = MUTATING_METHODS | RESHAPING_METHODS | ATTRIBUTE_SETTERS | {"exec"}
 
 class ExpressionLowering:
     def __init__(self) -> None:
-        self.origins: list[cst.CSTNode] = []  # by id, the syntax that each IR node points at
+        self.first_id = 0  # of the piece that is being lowered
+        self.origins: list[cst.CSTNode] = []  # from that id on, the syntax that each IR node points at
         self.scope = Scope()
         self.imported: dict[str, str] = {}  # the dotted name that each name stands for, so far
         self.outside_calls: list[tuple[int, str]] = []
@@ -74,7 +75,7 @@ class ExpressionLowering:
     def id(self, origin: cst.CSTNode) -> int:
         origins = self.origins
         origins.append(origin)
-        return len(origins) - 1
+        return self.first_id + len(origins) - 1
 
     def expression(self, node: cst.CSTNode) -> ir.Expr:
         return _LOWER[type(node)](self, node)
@@ -307,7 +308,7 @@ class ExpressionLowering:
 
     def unquote(self, annotation: ir.Expr) -> ir.Expr:
         if type(annotation) is ir.Constant and type(annotation.value) is str:
-            return self.quoted(annotation.value, self.origins[annotation.id])
+            return self.quoted(annotation.value, self.origins[annotation.id - self.first_id])
         if type(annotation) is ir.Binary and annotation.operator == "or":
             annotation.left, annotation.right = self.unquote(annotation.left), self.unquote(annotation.right)
         elif type(annotation) is ir.Subscript and getattr(annotation.value, "name", "") in ("Optional", "Union"):

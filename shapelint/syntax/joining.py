@@ -57,10 +57,10 @@ def join_cells(notebook: Notebook) -> Joined:
 
 def _syntax_error(lines: list[Line]) -> InvalidSource | None:
     """libcst has the last word, since it knows newer syntax than the running Python."""
-    from shapelint.syntax.parse import parse_syntax
+    from shapelint.syntax.parse import check_syntax
 
     try:
-        parse_syntax(text_of(lines))
+        check_syntax(text_of(lines))
     except InvalidSource as error:
         return error
     except Refused:  # the module will be refused for the same reason

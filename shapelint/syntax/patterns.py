@@ -17,7 +17,7 @@ def lower_match(
 ) -> list[ir.Stmt]:
     result: list[ir.Stmt] = []
     # A plain subject is repeated in each test, so that `match x.ndim` narrows `x` as an `if` would.
-    held = None if _is_repeatable(node.subject) else f"<subject {len(lowering.origins)}>"
+    held = None if _is_repeatable(node.subject) else f"<subject {lowering.first_id + len(lowering.origins)}>"
 
     def subject() -> ir.Expr:
         return ir.Name(lowering.id(node.subject), held) if held else lowering.expression(node.subject)

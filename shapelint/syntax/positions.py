@@ -1,7 +1,7 @@
 """Finds where IR nodes are in their text.
 
 libcst keeps no positions. Its `PositionProvider` prints the tree again and measures every node, at four times the
-cost of the parse. We print it too, but only count tokens, and only for the nodes that are asked for.
+cost of the parse. We print it too, but only count tokens, and only in the pieces that are asked about.
 """
 
 from __future__ import annotations
@@ -11,12 +11,15 @@ from bisect import bisect_right
 from collections.abc import Iterable
 from contextlib import AbstractContextManager, nullcontext
 from functools import cache
-from itertools import accumulate
+from itertools import accumulate, groupby
 from typing import Any, NamedTuple, cast
 
 import libcst as cst
 
-from shapelint.syntax.parse import Parsed
+from shapelint.syntax import ir
+from shapelint.syntax.parse import Syntaxes
+from shapelint.syntax.statements import Lowering
+from shapelint.syntax.tables import without_tables
 
 _UNRECORDED = nullcontext()
 
@@ -30,20 +33,39 @@ class Span(NamedTuple):
     end_column: int
 
 
-def locate(parsed: Parsed, ids: Iterable[int]) -> dict[int, Span]:
-    origins = {node: parsed.origins[node] for node in ids}
-    try:
-        printer = _Printer(parsed.syntax, origins.values()).print()
-    except RecursionError:
-        _allow_any_depth(parsed.syntax)
-        printer = _Printer(parsed.syntax, origins.values()).print()
+def locate(
+    text: str, tree: ir.Module, ids: Iterable[int], *, documentation: bool = False, kept: Syntaxes | None = None
+) -> dict[int, Span]:
+    """Where some nodes are, given what `parse` was given and gave."""
+    text, kept = without_tables(text), {} if kept is None else kept
+    first_ids, starts = zip(*tree.pieces, strict=True)
+    spans: dict[int, Span] = {}
+    line, counted = 0, 0
+    for number, nodes in groupby(sorted(ids), lambda node: bisect_right(first_ids, node) - 1):
+        start = starts[number]
+        piece = text[start : starts[number + 1] if number + 1 < len(starts) else None]
+        line, counted = line + text.count("\n", counted, start), start
+        syntax = kept[piece] = kept.get(piece) or cst.parse_module(piece)
+        lowering = Lowering(documentation=documentation)
+        lowering.piece(piece, syntax)
+        origins = {node: lowering.origins[node - first_ids[number]] for node in nodes}
+        try:
+            spans |= _spans(syntax, origins, line)
+        except RecursionError:
+            _allow_any_depth(kept.pop(piece))  # after which it cannot be lowered again
+            spans |= _spans(syntax, origins, line)
+    return spans
+
+
+def _spans(syntax: cst.Module, origins: dict[int, cst.CSTNode], lines_before: int) -> dict[int, Span]:
+    printer = _Printer(syntax, origins.values()).print()
     text = "".join(printer.tokens)
     offsets = [0, *accumulate(map(len, printer.tokens))]
     line_starts = [0, *(newline.end() for newline in re.finditer("\n", text))]
 
     def place(offset: int) -> tuple[int, int]:
         line = bisect_right(line_starts, offset)
-        return line, offset - line_starts[line - 1] + 1
+        return lines_before + line, offset - line_starts[line - 1] + 1
 
     def span(origin: cst.CSTNode) -> Span:
         extent = printer.extents[id(origin)]

@@ -9,7 +9,7 @@ from typing import Any, Literal
 import libcst as cst
 
 from shapelint.syntax import ir
-from shapelint.syntax.comments import directive_text
+from shapelint.syntax.comments import MARKER, directive_text
 from shapelint.syntax.expressions import BINARY_OPERATORS, ExpressionLowering
 from shapelint.syntax.literals import identifier
 from shapelint.syntax.patterns import lower_match
@@ -21,16 +21,21 @@ _MAY_GIVE_A_SHAPE = re.compile(r"shape[^\n(\[]{0,12}[(\[]\w|#[^\n(\[]{0,12}[(\[]
 
 
 class Lowering(ExpressionLowering):
-    def __init__(self, *, documentation: bool, has_directives: bool) -> None:
+    def __init__(self, *, documentation: bool) -> None:
         super().__init__()
         self.documentation = documentation
-        self.has_directives = has_directives
+        self.has_directives = False
         self.imports: set[str] = set()
         self.header: Sequence[cst.EmptyLine] = ()
 
-    def module(self, node: cst.Module) -> ir.Module:
+    def piece(self, text: str, node: cst.Module) -> Block:
+        """The next part of a file. It gets as many ids, in the same order, whatever came before it."""
+        self.first_id += len(self.origins)
+        self.origins, self.has_directives = [], MARKER in text
         self.header = node.header  # libcst keeps the comments above the first statement apart from it
-        body = self.statements(node.body)
+        return self.statements(node.body)
+
+    def module(self, body: Block, pieces: list[tuple[int, int]]) -> ir.Module:
         scope = self.scope
         return ir.Module(
             body,
@@ -39,6 +44,7 @@ class Lowering(ExpressionLowering):
             scope.assigned_attributes,
             scope.mutated_attributes,
             self.outside_calls,
+            pieces,
         )
 
     def statements(self, nodes: Sequence[Any]) -> Block:

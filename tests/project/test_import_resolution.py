@@ -16,11 +16,11 @@ def project(tmp_path):
         for path in paths:
             path.parent.mkdir(parents=True, exist_ok=True)
             path.touch()
-        entry, disk = Unit(str(paths[0]), parse(text).tree), Disk()
+        entry, disk = Unit(str(paths[0]), parse(text)), Disk()
         src = [str(tmp_path), str(tmp_path / "src")]
 
         def load(path):
-            return entry if path == entry.path else Unit(path, parse("").tree)
+            return entry if path == entry.path else Unit(path, parse(""))
 
         return ProjectImporter(
             entry, Job(entry.path, tuple(src)), lambda stem: disk[PROBE + stem], load, disk.excerpt

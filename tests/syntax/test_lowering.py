@@ -9,7 +9,7 @@ from shapelint.syntax.parse import parse
 
 
 def lower(text, **options):
-    tree = parse(textwrap.dedent(text), **options).tree
+    tree = parse(textwrap.dedent(text), **options)
     return msgspec.msgpack.decode(msgspec.msgpack.encode(tree), type=ir.Module)
 
 
@@ -187,8 +187,8 @@ def test_documentation_that_gives_no_shape_is_kept_only_on_request():
 
 
 def test_long_chains_need_no_deep_stack():
-    total = parse("a" + " + a" * 2500).tree.body[0].value
-    choice = parse("if a: b\n" + "elif a: b\n" * 1500).tree.body[0]
+    total = parse("a" + " + a" * 2500).body[0].value
+    choice = parse("if a: b\n" + "elif a: b\n" * 1500).body[0]
     assert isinstance(total.left, ir.Binary)
     assert isinstance(choice.otherwise[0], ir.If)
 

@@ -10,10 +10,16 @@ from shapelint.syntax.parse import parse
 from shapelint.syntax.positions import locate
 
 
+def origins(text):
+    """The syntax of each id, from a parse of the whole text at once."""
+    lowering = statements.Lowering(documentation=False)
+    lowering.piece(text, cst.parse_module(text))
+    return enumerate(lowering.origins)
+
+
 def spans(text, *kinds):
-    parsed = parse(text)
-    ids = [node for node, origin in enumerate(parsed.origins) if isinstance(origin, kinds)]
-    return set(locate(parsed, ids).values())
+    ids = [node for node, origin in origins(text) if isinstance(origin, kinds)]
+    return set(locate(text, parse(text), ids).values())
 
 
 @pytest.mark.parametrize(
@@ -46,6 +52,30 @@ def test_spans_agree_with_python():
     assert spans(text, cst.Call, cst.BinaryOperation, cst.Subscript, cst.Comparison, cst.Return) == expected
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "if a:\n  b\n\n# about f\n@g\ndef f():\n\tlast()\n",
+        "def f():\n    pass\n    # inside\n\nclass C:\n  x = last()",
+        "s = '''\ntext\n\ndef f(): pass\n'''\n\ndef g(): last()\n",
+        "x = (a\n\n@ b)\n\ndef g(): last()\n",
+        "@g(\n  1,\n)\n\ndef f(): last()\n",
+        "def f(): pass\n\n# coding: none\ndef g(): last()\n",
+    ],
+)
+def test_a_file_means_the_same_wherever_it_seems_to_fall_into_pieces(text):
+    (call,) = (node for node in ast.walk(ast.parse(text)) if ast.unparse(node) == "last()" and type(node) is ast.Call)
+    assert (call.lineno, call.col_offset + 1, call.lineno, call.end_col_offset + 1) in spans(text, cst.Call)
+
+
+def test_an_edit_parses_only_its_own_definition():
+    kept = {}
+    parse("def f(): 1\n\ndef g(): 2\n", kept=kept)
+    first, second = kept.values()
+    parse("def f(): 1\n\ndef g(): 3\n", kept=kept)
+    assert [(each is first, each is second) for each in kept.values()] == [(True, False), (False, False)]
+
+
 DEEP = {
     "sum": "x = last" + " + a" * 2900,
     "power": "x = " + "a ** " * 2900 + "last",
@@ -61,10 +91,11 @@ def test_the_deepest_code_is_located_and_libcst_stays_as_it_was(name):
     text = DEEP[name]
 
     def locate_last():
-        parsed = parse(text)
-        ids = [node for node, origin in enumerate(parsed.origins) if getattr(origin, "value", None) == "last"]
-        assert locate(parsed, ids) == locate(parsed, ids)
-        return locate(parsed, ids).values()
+        kept = {}
+        tree = parse(text, kept=kept)
+        ids = [node for node, origin in origins(text) if getattr(origin, "value", None) == "last"]
+        assert locate(text, tree, ids, kept=kept) == locate(text, tree, ids, kept=kept)
+        return locate(text, tree, ids).values()
 
     (span,) = run_deep(locate_last)
     assert text.split("\n")[span.line - 1][span.column - 1 : span.end_column - 1] == "last"

@@ -48,7 +48,7 @@ def test_code_within_the_limits_passes(name):
 def test_an_enormous_table_of_numbers_is_cheap_and_moves_nothing(form, separator):
     rows = f"(1, -2.5, 3e-4, 0x5, .6, 7j, {'8, ' * 6}),{separator}" * 5000
     text = f"table = {form.format(rows)}; last"
-    parsed = parse(text)
-    assert len(parsed.origins) < 20
-    (span,) = locate(parsed, [parsed.tree.body[-1].id]).values()
+    tree = parse(text)
+    assert tree.body[-1].id < 20
+    (span,) = locate(text, tree, [tree.body[-1].id]).values()
     assert text.split("\n")[span.line - 1][span.column - 1 :] == "last"
