@@ -125,19 +125,21 @@ def map_leaves(
 
     Raises Mismatch unless `tree` can be a prefix of the others. `stop` says which nodes to take for leaves.
     """
+    return _visit(op, function, stop, path, 0, (tree, *others))
 
-    def visit(path: str, depth: int, first: Value, *rest: Value) -> Value:
-        first, *rest = map(op.m.resolve, (first, *rest))  # type: ignore[assignment]
-        op.m.fuel.spend(1)
-        if depth > MAX_DEPTH or op.m.fuel.is_spent(OVERDRAFT):
-            return function(path, *(Unknown(untracked("a pytree that is too large")) for _ in (first, *rest)))
-        node = None if stop and stop(first) else node_of(op, first)
-        if node is None:
-            return function(path, first, *rest)
-        rows = zip(node.steps, node.children, *(_children_like(op, node, other, path) for other in rest), strict=True)
-        return node.rebuild([visit(path + step, depth + 1, *row) for step, *row in rows])
 
-    return visit(path, 0, tree, *others)
+def _visit(
+    op: Op, function: Callable[..., Value], stop: LeafTest | None, path: str, depth: int, trees: Sequence[Value]
+) -> Value:
+    first, *rest = map(op.m.resolve, trees)
+    op.m.fuel.spend(1)
+    if depth > MAX_DEPTH or op.m.fuel.is_spent(OVERDRAFT):
+        return function(path, *(Unknown(untracked("a pytree that is too large")) for _ in trees))
+    node = None if stop and stop(first) else node_of(op, first)
+    if node is None:
+        return function(path, first, *rest)
+    rows = zip(node.steps, node.children, *(_children_like(op, node, other, path) for other in rest), strict=True)
+    return node.rebuild([_visit(op, function, stop, path + step, depth + 1, row) for step, *row in rows])
 
 
 OVERDRAFT = 10_000  # steps past the budget, which bound a tree whose nodes share their children

@@ -6,11 +6,10 @@ from collections.abc import Iterable
 from math import inf
 from typing import TypeAlias
 
-from .handlers import handler_for
 from .poly import Poly, Size, by_age, symbols_of
 from .ranges import form_of
-from .relations import Condition, Either, Relation
-from .search import connected, find_values
+from .relations import Condition, Either, Relation, connected
+from .search import find_values
 from .store import Contradiction, Store
 from .symbols import Symbol
 
@@ -72,10 +71,10 @@ class Facts:
             return None
 
     def equal(self, a: Size, b: Size) -> bool | None:
-        return handler_for(a, b).symbolic_equal(a, b, self)
-
-    def greater_equal(self, a: Size, b: Size) -> bool | None:
-        return handler_for(a, b).greater_equal(a, b, self)
+        try:
+            return a == b or self._store.holds(Relation(a - b, "=="))
+        except ArithmeticError:
+            return None
 
     def bounds(self, size: Size) -> tuple[int | None, int | None]:
         low, high = self._store.bounds(self.simplify(size))

@@ -1,6 +1,7 @@
 """Bounds that take account of how the terms of a size depend on each other."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cache
 from math import inf, lcm
 
 from .poly import OPERATIONS, Atom, Monomial, Opaque, Poly, Size, product, substitute, symbols_of
@@ -49,12 +50,13 @@ def _lower_bound(size: Poly, links: list[Poly], ranges: Mapping[Poly, Range]) ->
     best = -inf
     queue: list[tuple[Size, int]] = [(size, 1)]
     seen = {size.terms}
+    axioms_of = cache(lambda atom: tuple(_opaque_axioms(atom, ranges)))
     for step, (rest, scale) in enumerate(queue):
         best = max(best, -floor_divide(-interval(rest, ranges)[0], scale))
         if isinstance(rest, int) or step >= MAX_STEPS or len(queue) > 2 * MAX_STEPS:
             continue
         for monomial, coefficient in rest.terms:
-            for known in (*_axioms(monomial, rest, ranges), *links):
+            for known in (*_axioms(monomial, rest, ranges, axioms_of), *links):
                 weight = dict(known.terms).get(monomial, 0) if isinstance(known, Poly) else 0
                 if weight * coefficient <= 0:
                     continue
@@ -67,7 +69,9 @@ def _lower_bound(size: Poly, links: list[Poly], ranges: Mapping[Poly, Range]) ->
     return best
 
 
-def _axioms(monomial: Monomial, within: Poly, ranges: Mapping[Poly, Range]) -> Iterator[Size]:
+def _axioms(
+    monomial: Monomial, within: Poly, ranges: Mapping[Poly, Range], axioms_of: Callable[[Opaque], Iterable[Size]]
+) -> Iterator[Size]:
     """Sizes that mention the monomial and are at least 0 by the meaning of its operators."""
     for index, atom in enumerate(monomial):
         others = monomial[:index] + monomial[index + 1 :]
@@ -75,9 +79,9 @@ def _axioms(monomial: Monomial, within: Poly, ranges: Mapping[Poly, Range]) -> I
         if others and interval(cofactor, ranges)[0] < 0:
             continue
         if isinstance(atom, Opaque):
-            yield from (cofactor * axiom for axiom in _opaque_axioms(atom, ranges))
+            yield from (cofactor * axiom for axiom in axioms_of(atom))
             if atom.operator == "//" and cofactor == atom.right:
-                yield from _opaque_axioms(atom, ranges)
+                yield from axioms_of(atom)
         if others and others in dict(within.terms) and (low := atom_interval(atom, ranges)[0]) > -inf:
             yield cofactor * (product(atom) - int(low))
 

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from typing import TypeAlias
+from collections.abc import Collection, Mapping
+from typing import TypeAlias, TypeVar
 
-from .poly import Size, evaluate, from_terms, symbols_of, terms_of
+from .poly import Poly, Size, evaluate, from_terms, symbols_of, terms_of
 from .symbols import Symbol
 
 
@@ -61,6 +61,18 @@ class Either:
 
 
 Condition: TypeAlias = Relation | Either
+Tied = TypeVar("Tied", Condition, Poly)
+
+
+def connected(symbols: frozenset[Symbol], things: Collection[Tied]) -> tuple[frozenset[Symbol], list[Tied]]:
+    """The symbols and the conditions or sizes that are tied, directly or not, to the given symbols."""
+    while True:
+        related = [each for each in things if not symbols.isdisjoint(each.symbols)]
+        reached = symbols.union(*[each.symbols for each in related])
+        if len(reached) == len(symbols):
+            return symbols, related
+        symbols = reached
+
 
 _COMPARISONS = {
     "eq": (False, 0, "=="),

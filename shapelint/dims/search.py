@@ -12,16 +12,6 @@ MAX_TRIALS = 1000
 MAX_UNKNOWNS = 40
 
 
-def connected(symbols: frozenset[Symbol], conditions: Sequence[Condition]) -> tuple[frozenset[Symbol], list[Condition]]:
-    """The symbols and the conditions that are tied, directly or not, to the given symbols."""
-    while True:
-        related = [condition for condition in conditions if not symbols.isdisjoint(condition.symbols)]
-        reached = symbols.union(*[condition.symbols for condition in related])
-        if reached == symbols:
-            return symbols, related
-        symbols = reached
-
-
 def find_values(symbols: frozenset[Symbol], conditions: Sequence[Condition], store: Store) -> dict[Symbol, int] | None:
     """Values that meet every condition. The store only guides the search: plain integers decide."""
     solved = {each: store.values[each] for each in sorted(symbols, key=by_age) if each in store.values}

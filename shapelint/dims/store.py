@@ -22,7 +22,7 @@ from .poly import (
 )
 from .prover import prove_bounds
 from .ranges import ANY, Interval, Range, form_of, narrow
-from .relations import Relation
+from .relations import Relation, connected
 from .symbols import Symbol
 
 MAX_REMEMBERED = 512
@@ -35,13 +35,15 @@ class Contradiction(Exception):
 class Store:
     """`add` is only for a fresh copy: once shared, a store changes nothing but its caches."""
 
-    __slots__ = ("_bounds", "_simplified", "ranges", "values")
+    __slots__ = ("_bounds", "_proven", "_simplified", "ranges", "values")
 
     def __init__(self, source: Store | None = None) -> None:
         self.values: dict[Symbol, Size] = dict(source.values) if source else {}
         self.ranges: dict[Poly, Range] = dict(source.ranges) if source else {}
         self._bounds: dict[Poly, Interval] = {}
         self._simplified: dict[Poly, Size] = {}
+        # Most new facts are about other symbols, so copies share their proofs, each under the ranges that bear on it.
+        self._proven: dict[tuple[object, ...], Interval] = source._proven if source else {}
 
     def simplify(self, size: Size) -> Size:
         if isinstance(size, int) or (not size.depth and self.values.keys().isdisjoint(size.symbols)):
@@ -65,8 +67,19 @@ class Store:
         if result is None:
             if len(self._bounds) >= MAX_REMEMBERED:
                 self._bounds.clear()
-            result = self._bounds[size] = prove_bounds(size, self.ranges)
+            result = self._bounds[size] = self._prove(size)
         return result
+
+    def _prove(self, size: Poly) -> Interval:
+        ranges = {form: self.ranges[form] for form in connected(size.symbols, self.ranges)[1]} if self.ranges else {}
+        if size.weight == 1 and len(ranges) < 2:  # quicker to prove than to look up
+            return prove_bounds(size, ranges)
+        key = size, *ranges.items()
+        if key not in self._proven:
+            if len(self._proven) >= MAX_REMEMBERED:
+                self._proven.clear()
+            self._proven[key] = prove_bounds(size, ranges)
+        return self._proven[key]
 
     def holds(self, relation: Relation) -> bool | None:
         size = self.simplify(relation.size)
@@ -218,14 +231,9 @@ class Store:
             self._eliminate(*min(solutions, key=lambda solution: solution[0].seniority))
 
     def _eliminate(self, unknown: Symbol, value: Size) -> None:
-        def replace(atom: Atom) -> Size:
-            if isinstance(atom, Symbol):
-                return value if atom is unknown else product(atom)
-            return OPERATIONS[atom.operator](substitute(atom.left, replace), substitute(atom.right, replace))
-
         for other, size in self.values.items():
             if isinstance(size, Poly) and unknown in size.symbols:
-                self.values[other] = substitute(size, replace)
+                self.values[other] = _with_value(size, unknown, value)
         self.values[unknown] = value
         stale = [(form, self.ranges.pop(form)) for form in list(self.ranges) if unknown in form.symbols]
         self._forget()
@@ -245,3 +253,12 @@ class Store:
     def _forget(self) -> None:
         self._bounds.clear()
         self._simplified.clear()
+
+
+def _with_value(size: Size, unknown: Symbol, value: Size) -> Size:
+    def replace(atom: Atom) -> Size:
+        if isinstance(atom, Symbol):
+            return value if atom is unknown else product(atom)
+        return OPERATIONS[atom.operator](*(_with_value(side, unknown, value) for side in (atom.left, atom.right)))
+
+    return substitute(size, replace)

@@ -31,7 +31,7 @@ class Basis(Struct, array_like=True):
     def of(cls, reads: Iterable[Read], whole: set[str], disk: Disk, keys: Mapping[str, str]) -> Basis:
         """`keys` has the stored basis of each file whose "stars" were read. Raises UnicodeError for a bad path."""
         probes, questions, stars = set(), defaultdict[str, list[str]](list), defaultdict[str, list[str]](list)
-        for path, topic, name in reads:
+        for path, topic, name in map(msgspec.structs.astuple, reads):
             if topic in ("probe", "data"):
                 probes.add((PROBE if topic == "probe" else DATA) + path)
             elif topic == "stars":

@@ -36,6 +36,7 @@ class Checker:
         self.modules = Modules(trees)
         self.disk = Disk(texts)
         self.shapes = shapes
+        self.stays = False  # it lives on after its jobs, and may be asked to try edits of their files
         self.checkpoint: Callable[[], None] = lambda: None
         self._worlds: dict[Hashable, World] = {}  # the latest last
         self._most_objects = sys.getallocatedblocks() + MAX_GROWTH
@@ -50,7 +51,7 @@ class Checker:
         self.disk = Disk(texts)
         self._worlds = {key: world for key, world in self._worlds.items() if self.disk.agrees_with(world.answers)}
 
-    def load(self, path: str, documentation: bool, *, will_locate: bool = False) -> Module:
+    def load(self, path: str, documentation: bool, *, keeps_syntax: bool = False) -> Module:
         """Raises InvalidSource or Refused."""
         if path in self.disk and (module := self.modules.recent(path, self.disk[path], documentation=documentation)):
             return module
@@ -58,8 +59,10 @@ class Checker:
         digest = self.disk[path] = digest_of(content)
         if module := self.modules.recent(path, digest, documentation=documentation):
             return module
-        source, keeps_syntax = load_source(path, content), will_locate or path in self.disk.texts
-        return self.modules.load(source, digest, documentation=documentation, keeps_syntax=keeps_syntax)
+        keeps_syntax |= path in self.disk.texts
+        return self.modules.load(
+            load_source(path, content), digest, documentation=documentation, keeps_syntax=keeps_syntax
+        )
 
     def outline(self, path: str, digest: str, documentation: bool) -> Outline | None:
         """That of a file as it is now, or of an earlier version whose tree is still stored."""
@@ -135,8 +138,8 @@ class _Check:
 
     def _analyse(self) -> None:
         job = self._job
-        lists_places = self._checker.shapes or job.statistics or job.watched == job.path
-        loaded = self._checker.load(job.path, job.documentation, will_locate=lists_places)
+        is_reread = self._checker.stays or self._checker.shapes or job.statistics or job.watched == job.path
+        loaded = self._checker.load(job.path, job.documentation, keeps_syntax=is_reread)
         self._source = loaded.source
         options = Options(
             frozenset(job.opt_in_rules),

@@ -170,7 +170,7 @@ class Analyser:
         from shapelint.project.checker import Checker
 
         self._checker = self._checker or Checker(self._trees, shapes=self._shapes, texts=self.disk.texts)
-        self._checker.checkpoint = self.checkpoint
+        self._checker.checkpoint, self._checker.stays = self.checkpoint, True
         return self._checker
 
     def _outline(self, path: str, digest: str, documentation: bool) -> Outline | None:

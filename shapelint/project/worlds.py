@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Container, Iterator
 from typing import TYPE_CHECKING
 
+from msgspec.structs import astuple
+
 from shapelint.interpreter.contract import Analysis, Excerpt, Options, Read, Unit
 from shapelint.project.disk import DATA, PROBE, Disk, Reads
 from shapelint.project.imports import ProjectImporter
@@ -45,7 +47,7 @@ class World:
         return analysis
 
     def _methods_read(self, analysis: Analysis) -> Iterator[Read]:
-        for path, topic, name in analysis.reads:
+        for path, topic, name in map(astuple, analysis.reads):
             if topic == "global" and path in self.modules:
                 methods = self.modules[path].unit.outline.methods(name)
                 yield from (Read(path, "method", f"{name}.{each.name}") for each in methods if each in analysis.entered)

@@ -56,12 +56,16 @@ class Search:
                 continue
             seen.add((edit.location, outcome))  # `axis=1` is no alternative to `axis=-1` on a matrix
             lines = source_lines(path, edit.location.cell, self._texts[path])
-            steps = trials.cost_of_verifying(path, definitions_around(lines, [edit.location.line]))
+            around = definitions_around(lines, [edit.location.line])
+            # No other code of a file reaches a function that it names only once, so there the screening was the trial.
+            is_screened = (path, around) == (self._entry.path, self._entry.focus) and _is_named_once(around, lines)
+            is_screened &= lines[edit.location.line - 1][0].isspace()  # or it lies below that function
+            steps = trials.cost_of_verifying(path, around) - is_screened * trials.results[path].steps
             if steps > until - start:
                 continue
             trials.work += steps
             full_trials += 1
-            if cure := self._trials.verify(self._finding, edit, text):
+            if cure := trials.verify(self._finding, edit, text, self._entry if is_screened else None):
                 found.append(cure)
                 limit = min(limit, cost + MARGIN)
         return found[:MOST_ALTERNATIVES]
@@ -110,6 +114,10 @@ def _hides(edit: Suggestion, fault: Location, before: Sequence[Glimpse], after: 
     reached = {each.location for each in after} | {place for place in _known(before) if place.shares_a_line_with(fault)}
     lost = reached - _known(after)
     return any(not place.shares_a_line_with(edit.location) for place in lost & _known(before))
+
+
+def _is_named_once(definitions: Sequence[str], lines: Sequence[str]) -> bool:
+    return len(definitions) == 1 and sum(line.count(definitions[0]) for line in lines) == 1
 
 
 def _known(glimpses: Sequence[Glimpse]) -> set[Location]:

@@ -92,10 +92,14 @@ class Trials:
 
         return sum(self.results[job.path].steps for job in self.readers(path) if uses(job))
 
-    def verify(self, finding: Finding, edit: Suggestion, text: str) -> Cure | None:
+    def verify(self, finding: Finding, edit: Suggestion, text: str, part: Job | None) -> Cure | None:
+        """Try an edit on every file that it concerns. `part` is all that it concerns of the finding's own."""
         path = edit.location.path
-        jobs = list(dict.fromkeys([self.jobs[finding.start.path], *self.readers(path)]))
+        others = [job for job in self.readers(path) if job.path != finding.start.path]
+        jobs = [part or self.jobs[finding.start.path], *others]
         before = [self.results[job.path] for job in jobs]
+        if part:
+            (before[0],) = self._analyser.run([part], self.disk.texts, None, self._project)
         after = self._analyser.run(jobs, {**self.disk.texts, path: text}, None, self._project)
         self.bases += filter(None, map(self._analyser.basis_of, jobs))
         if not self.is_cured(finding, before, after):

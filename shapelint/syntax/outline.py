@@ -232,13 +232,16 @@ def bound_names(statement: ir.Stmt) -> Iterator[str]:
     elif isinstance(statement, ir.Import):
         yield "*" if statement.member == "*" else statement.name
     elif isinstance(statement, ir.Assign) and statement.value:
-        targets = list(statement.targets)
-        while targets:
-            target = targets.pop()
-            if isinstance(target, ir.Name):
-                yield target.name
-            elif isinstance(target, ir.Display):
-                targets += [item.value if isinstance(item, ir.Starred) else item for item in target.items]
+        yield from target_names(*statement.targets)
+
+
+def target_names(*targets: ir.Expr) -> Iterator[str]:
+    """The plain names that some targets bind."""
+    for target in reversed(targets):
+        if isinstance(target, ir.Name):
+            yield target.name
+        elif isinstance(target, ir.Display):
+            yield from target_names(*(item.value if isinstance(item, ir.Starred) else item for item in target.items))
 
 
 def members_of(cls: ir.ClassDef) -> Iterator[str]:

@@ -6,10 +6,8 @@ from shapelint.dims import (
     Facts,
     Kind,
     TooComplex,
-    canonicalize_shape,
     conflict,
     divide_shape_sizes,
-    handler_for,
     maximum,
     minimum,
     relation,
@@ -158,7 +156,7 @@ def test_the_usual_things_are_proved(known, text):
     ],
 )
 def test_facts_simplify_sizes(known, text, simple):
-    assert canonicalize_shape([size(text), 3], knowing(known)) == (size(simple), 3)
+    assert knowing(known).simplify(size(text)) == size(simple)
 
 
 @pytest.mark.parametrize(
@@ -179,15 +177,8 @@ def test_element_counts_divide_only_when_provable(known, a, b, quotient):
     assert divide_shape_sizes(size(a), size(b), knowing(known)) == size(quotient)
 
 
-def test_the_symbolic_handler_uses_the_facts():
-    n, facts = size("n"), knowing("n == 5;m >= 3")
-    handler = handler_for(n, 2)
-    assert handler is not handler_for(1, 2)
-    assert handler.is_constant(n, facts)
-    assert not handler.is_constant(size("m"), facts)
-    assert handler.as_value(n, facts) == 5
-    assert (handler.sum([n, 2], facts), handler.diff(n, 2, facts)) == (7, 3)
-    assert stride(size("m"), 3, 1, facts) == size("m-2")
+def test_a_count_of_windows_uses_the_facts():
+    assert stride(size("m"), 3, 1, knowing("m >= 3")) == size("m-2")
 
 
 @pytest.mark.parametrize(
@@ -229,7 +220,7 @@ def test_a_join_keeps_what_both_paths_know():
     joined = knowing("n == 2;m == h", base).join(knowing("h == m;n == 5", base))
     assert joined.bounds(size("n")) == (2, 5)
     assert joined.equal(size("m"), size("h"))
-    assert joined.greater_equal(size("d"), 4)
+    assert joined.holds(relation(size("d"), "ge", 4))
     assert joined.counterexample(claim("n != 2")) == {"n": 5}
 
 
@@ -250,7 +241,7 @@ def test_a_dropped_fact_blocks_counterexamples_on_its_symbols():
     facts = knowing("n == m")
     for a, b in pairwise(symbol("k", Kind.INFERRED) for _ in range(2 * MAX_FACTS)):
         facts = facts.assume(relation(a, "lt", b))
-    assert facts.greater_equal(b, a)
+    assert facts.holds(relation(b, "ge", a))
     assert facts.equal(size("n"), size("m")) is None
     assert conflict(facts, size("n"), size("m")) is None
     assert conflict(facts, size("d"), size("h")) is not None

@@ -121,7 +121,7 @@ class Draft:
     def row_of(self, value: Any) -> Row:
         kind = type(value)
         if kind is Reason:
-            return (kind, *value[:2]) if self._quotes_reasons or value.cause in _TOLD_APART else (kind,)
+            return (kind, value.cause, value.detail) if self._quotes_reasons or value.cause in _TOLD_APART else (kind,)
         if kind is Note:
             return (kind,)
         if kind is Symbol:

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from itertools import count
-from typing import Any, ClassVar, NamedTuple, TypeAlias
+from typing import Any, ClassVar, TypeAlias
+
+from msgspec import Struct
 
 
 class Unbound:
@@ -71,7 +73,7 @@ class _Attributes:
         setattr(self.owner, key, value)
 
 
-class Mark(NamedTuple):
+class Mark(Struct, frozen=True, gc=False):
     position: int
     time: int
 

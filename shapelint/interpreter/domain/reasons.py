@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from enum import Enum
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from shapelint.interpreter.contract import Site
 
@@ -33,7 +34,7 @@ class Cause(Enum):
         return str(self.value[1])
 
 
-class Reason(NamedTuple):
+class Reason(Struct, frozen=True, gc=False):
     """A cause, its details, and where the value came to be unknown."""
 
     cause: Cause

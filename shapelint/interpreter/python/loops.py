@@ -1,24 +1,26 @@
-"""Loops and comprehensions. Short known ones unroll; the others run until what they change stops changing."""
+"""Loops. Short known ones unroll; the others run until what they change stops changing."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
+from typing import TypeAlias
 
 from shapelint.dims import Kind
 from shapelint.interpreter.domain.axes import Dim, fresh
 from shapelint.interpreter.domain.heap import UNBOUND, Changes, Forgetful, Mark, Store, Target
 from shapelint.interpreter.domain.joins import alike, any_element, join_slot, summarise
-from shapelint.interpreter.domain.objects import NO_NAMES, Class, Function, Instance, Partial, Scope
-from shapelint.interpreter.domain.reasons import changed, untracked
+from shapelint.interpreter.domain.objects import Class, Function, Instance, Partial
+from shapelint.interpreter.domain.reasons import untracked
 from shapelint.interpreter.domain.values import Dict, Entries, Items, List, Many, Range, Test, Unknown, Value
-from shapelint.interpreter.python import conditions, expressions, mappings, sequences, statements
+from shapelint.interpreter.python import conditions, expressions, sequences, statements
 from shapelint.interpreter.state import branching
 from shapelint.interpreter.state.branching import Junction
 from shapelint.interpreter.state.fuel import PER_INNER_LOOP, PER_LOOP
 from shapelint.interpreter.state.machine import Machine
-from shapelint.interpreter.state.path import Frame, PathEnded
+from shapelint.interpreter.state.path import PathEnded
 from shapelint.syntax import ir
+from shapelint.syntax.outline import target_names
 from shapelint.syntax.walking import walk
 
 MAX_UNROLLED = 64
@@ -26,12 +28,16 @@ MAX_PASSES = 4
 
 _CASES = (Instance, Class, Function, Partial)
 
+# Whether a pass never sees what the one before left in a slot, so that a change to it calls for no further pass.
+SlotTest: TypeAlias = Callable[[Target, str], bool]
+
 
 class Loop:
     """One run of a loop statement. Paths that leave it, by `break` or by running out, meet at its end."""
 
-    def __init__(self, m: Machine) -> None:
+    def __init__(self, m: Machine, is_unseen: SlotTest | None = None) -> None:
         self.m = m
+        self.is_unseen = is_unseen
         self.mark = m.heap.mark()
         self.end = Junction(m, self.mark)
         # A test's or a script's own loop often goes through cases that have nothing in common.
@@ -134,7 +140,8 @@ class Loop:
             if isinstance(store, List) and isinstance(joined, Many):
                 joined = _track_growth(growth, store, new, joined, attempt)
             # On the first pass an unknown value is still a particular one, with facts of its own.
-            stable &= old is UNBOUND or joined is old or (attempt > 0 and alike(old, joined))
+            if not (self.is_unseen and self.is_unseen(store, key)):
+                stable &= old is UNBOUND or joined is old or (attempt > 0 and alike(old, joined))
             m.heap.write(store, key, joined)
         if give_up and not stable:
             for store, key in after:
@@ -177,10 +184,11 @@ def for_each(
     node: ir.Node,
     otherwise: Callable[[], object],
     unread: str | None = None,
+    is_unseen: SlotTest | None = None,
 ) -> None:
     """Run `body` on each item. `unread` is the variable that takes them, if the body never reads it."""
     items = sequences.items_of(m, iterable, node)
-    loop = Loop(m)
+    loop = Loop(m, is_unseen)
 
     def passes() -> None:
         if isinstance(iterable, Range):
@@ -243,9 +251,12 @@ def run_for(m: Machine, node: ir.For) -> None:
         statements.assign(m, node.target, item, node.target)
         statements.run(m, node.body)
 
-    iterable = expressions.evaluate(m, node.iterable)
+    def is_target(store: Target, key: str) -> bool:
+        return store is scope and key in target_names(node.target)
+
+    scope, iterable = m.path.frame.scope, expressions.evaluate(m, node.iterable)
     unread = _unread_target(node) if isinstance(iterable, Range) else None
-    for_each(m, iterable, body, node.iterable, lambda: statements.run(m, node.otherwise), unread)
+    for_each(m, iterable, body, node.iterable, lambda: statements.run(m, node.otherwise), unread, is_target)
 
 
 def _unread_target(node: ir.For) -> str | None:
@@ -277,50 +288,3 @@ def run_while(m: Machine, node: ir.While) -> None:
         raise PathEnded  # it ends only by its test or by `break`
 
     loop.run(passes)
-
-
-def comprehension(m: Machine, node: ir.Comprehension) -> Value:
-    frame, outer = m.path.frame, m.path.frame.scope
-    if node.kind == "generator" and _may_be_stale(frame, node):
-        return List(Many(Unknown(changed("a variable that a generator reads"))), "iterator")
-    result = Dict({}) if node.kind == "dict" else List((), "iterator" if node.kind == "generator" else node.kind)
-
-    def collect() -> None:
-        element = expressions.evaluate(m, node.element)
-        if isinstance(result, List):
-            sequences.extend(m, result, (element,))
-        elif isinstance(element, tuple):
-            mappings.put(m, result, element[0], element[1])
-
-    def run_clause(position: int) -> None:
-        if position == len(node.clauses):
-            return collect()
-        clause = node.clauses[position]
-
-        def filtered(tests: list[ir.Expr]) -> None:
-            if not tests:
-                return run_clause(position + 1)
-            branching.branch(m, conditions.decide(m, tests[0]), lambda: filtered(tests[1:]), branching.nothing)
-            return None
-
-        def body(item: Value) -> None:
-            statements.assign(m, clause.target, item, clause.target)
-            filtered(clause.conditions)
-
-        return for_each(m, expressions.evaluate(m, clause.iterable), body, clause.iterable, branching.nothing)
-
-    frame.scope = Scope("comprehension", frame.unit, NO_NAMES, outer)
-    try:
-        run_clause(0)
-    finally:
-        frame.scope = outer
-    return result
-
-
-def _may_be_stale(frame: Frame, generator: ir.Comprehension) -> bool:
-    """Whether a generator is kept for later, by when a variable that it reads may be another."""
-    if not (isinstance(frame.statement, ir.Assign) and frame.statement.value is generator):
-        return False
-    names = frame.scope.names
-    read = {each.name for each in walk(generator.element, into_scopes=True) if isinstance(each, ir.Name)}
-    return any(names.bound.get(name, 0) > 1 or name in names.mutated for name in read)

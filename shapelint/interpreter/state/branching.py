@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple, NoReturn
+from typing import Any, NoReturn
+
+from msgspec import Struct
 
 from shapelint.dims import Facts, Relation
 from shapelint.interpreter.domain.heap import UNBOUND, Changes, Forgetful, Mark, Target
@@ -13,7 +15,7 @@ from shapelint.interpreter.state.machine import Machine
 from shapelint.interpreter.state.path import Guard, PathEnded
 
 
-class Arrival(NamedTuple):
+class Arrival(Struct, frozen=True):
     """One path as it reaches a junction."""
 
     value: Value
@@ -64,7 +66,7 @@ class Junction:
                     value = resolve_slot(m, store, arrival.changes.get(slot, old))
                     joined = value if joined is UNBOUND else join_slot(store, key, joined, value)
                 m.heap.write(store, key, joined)
-        value, _, m.path.facts, guard = arrivals[0]
+        value, m.path.facts, guard = arrivals[0].value, arrivals[0].facts, arrivals[0].guard
         for arrival in arrivals[1:]:
             value, m.path.facts = join(value, arrival.value), m.path.facts.join(arrival.facts)
         if m.path.frame.pending > self.pending:  # other paths have left, so the tests that sent them away still count

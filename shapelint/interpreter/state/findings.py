@@ -11,6 +11,8 @@ from contextlib import contextmanager
 from enum import Enum, auto
 from typing import Any, NamedTuple, TypeAlias
 
+from msgspec import Struct
+
 from shapelint.interpreter.contract import Problem, Read, ShapeSeen, Site
 from shapelint.interpreter.domain.heap import UNBOUND
 from shapelint.interpreter.domain.objects import Definition
@@ -20,7 +22,7 @@ from shapelint.syntax import ir
 from shapelint.syntax.outside import Change, Reliance
 
 
-class Operation(NamedTuple):
+class Operation(Struct, frozen=True, gc=False):
     """A place that calls an array library or operates on an array."""
 
     site: Site
@@ -28,7 +30,7 @@ class Operation(NamedTuple):
     reason: Reason | None  # why not, where it ran in the body of an entry point
 
 
-class Entered(NamedTuple):
+class Entered(Struct, frozen=True, gc=False):
     """A function whose body was run."""
 
     function: ir.FunctionDef

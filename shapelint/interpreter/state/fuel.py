@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from msgspec import Struct
+
 
 class Budget(NamedTuple):
     """The steps that an entry point may take."""
@@ -46,7 +48,7 @@ class Overdrawn(Exception):
     """A call whose faults go unreported has taken far more than its allowance."""
 
 
-class Limit(NamedTuple):
+class Limit(Struct, frozen=True, gc=False):
     """How low the fuel may run, and the depth of the call that says so."""
 
     floor: int

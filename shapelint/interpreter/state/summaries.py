@@ -13,6 +13,9 @@ from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple, cast
 
+from msgspec import Struct
+from msgspec.structs import astuple
+
 from shapelint.dims import Symbol
 from shapelint.interpreter.domain.blueprints import Blueprint, Builder, Draft, Indescribable, Row
 from shapelint.interpreter.domain.graph import fields_of
@@ -23,10 +26,10 @@ from shapelint.interpreter.state.fuel import MAX_DEPTH, NO_LIMIT_MET
 from shapelint.interpreter.state.machine import Machine
 from shapelint.interpreter.state.path import Frame, Guard, PathEnded
 
-CHEAPEST = 40  # the steps below which a call is quicker to run than to look up
-STEPS_PER_ENTITY = 2  # about what it costs to describe one
+CHEAPEST = 80  # the steps below which a call is quicker to run than to look up
+STEPS_PER_ENTITY = 3  # about what it costs to describe one
+STAKE = 0.02  # the share of a function's steps that may go on looking it up in vain
 MOST_KEPT = 200  # for one function
-MISSES_BEFORE_RESTING = 16  # after which a function is looked up less and less often
 
 
 class Summary(NamedTuple):
@@ -48,19 +51,17 @@ class Summary(NamedTuple):
 
 
 class Summaries:
-    """Those of one function."""
+    """Those of one function. Most functions are seldom called twice alike, so each has to pay its way."""
 
-    __slots__ = ("calls", "known", "misses", "steps")
+    __slots__ = ("credit", "known", "steps")
 
     def __init__(self) -> None:
         self.known: dict[Blueprint, Summary] = {}
         self.steps = 0  # of a costly recent run
-        self.calls = 0
-        self.misses = 0  # in a row
+        self.credit = 0.0  # its stake and the steps that replays have saved, less what it took to describe calls
 
     def is_worth_trying(self) -> bool:
-        self.calls += 1
-        return self.steps >= CHEAPEST and self.calls % (1 + self.misses // MISSES_BEFORE_RESTING) == 0
+        return self.steps >= CHEAPEST and self.credit >= 0
 
     def keep(self, key: Blueprint, summary: Summary) -> None:
         if len(self.known) >= MOST_KEPT:
@@ -74,11 +75,10 @@ def outcome(m: Machine, frame: Frame, run: Callable[[Machine, Frame], Value]) ->
     summaries = m.caches.summaries.get(frame.function.node)
     if summaries is None:
         summaries = m.caches.summaries[frame.function.node] = Summaries()
-    left = m.fuel.left
+    left, draft = m.fuel.left, None
     try:
-        if not (m.path.frames and m.options.summaries and summaries.is_worth_trying()):
+        if not (summaries.is_worth_trying() and m.path.frames and m.options.summaries):
             return run(m, frame)
-        summaries.misses += 1
         lists_shapes = m.options.record_shapes or m.options.watched is not None
         draft = Draft(int(summaries.steps / STEPS_PER_ENTITY), quotes_reasons=lists_shapes)
         key = _key(m, frame, draft)
@@ -86,11 +86,14 @@ def outcome(m: Machine, frame: Frame, run: Callable[[Machine, Frame], Value]) ->
             return run(m, frame)
         summary = summaries.known.get(key)
         if summary is None or not _applies(m, summary):
+            summaries.credit -= len(draft.met) * STEPS_PER_ENTITY  # they are described again at the end
             return _Recording(m, frame, draft).run(run, partial(summaries.keep, key))
-        summaries.misses = 0
+        summaries.credit += summary.steps
         return _replay(m, summary, draft)
     finally:
-        summaries.steps = max(left - m.fuel.left, summaries.steps * 3 // 4)
+        steps = left - m.fuel.left
+        summaries.steps = max(steps, summaries.steps * 3 // 4)
+        summaries.credit += steps * STAKE - (len(draft.met) * STEPS_PER_ENTITY + CHEAPEST / 2 if draft else 0)
 
 
 def _key(m: Machine, frame: Frame, draft: Draft) -> Blueprint | None:
@@ -211,7 +214,10 @@ class _Recording:
         made = draft.met[given:]
         if any(isinstance(each, Entity) and each.born < self.scope.born for each in made):
             raise Indescribable  # it was reached through something that the key does not show
-        rows = [(type(a), *a) if isinstance(a, tuple) else row for a, row in zip(made, draft.rows[given:], strict=True)]
+        rows = [
+            (type(each), *astuple(each)) if isinstance(each, Struct) else row
+            for each, row in zip(made, draft.rows[given:], strict=True)
+        ]
         by_age = sorted(range(len(made)), key=lambda index: _age(made[index]))
         guard = m.path.guard._replace(depth=m.path.guard.depth - self.depth)
         has_own_limit, facts = m.fuel.limit.depth == len(m.path.frames), len(self.facts.conditions)
