@@ -18,6 +18,7 @@ from shapelint.interpreter.domain.axes import (
     show,
     variadic_at,
 )
+from shapelint.interpreter.domain.containers import MAX_ITEMS, AttributeDict, Container, Dict, List, Many, OrderedDict
 from shapelint.interpreter.domain.graph import share
 from shapelint.interpreter.domain.heap import UNBOUND, Store, now
 from shapelint.interpreter.domain.hints import ArrayType, TupleType, UnionType, without_none
@@ -25,21 +26,14 @@ from shapelint.interpreter.domain.joins import any_element, join, summarise
 from shapelint.interpreter.domain.objects import Class, Descriptor, External, Field, Function, Instance, Native, Partial
 from shapelint.interpreter.domain.reasons import FAILED, Cause, Reason, changed, untracked
 from shapelint.interpreter.domain.values import (
-    MAX_ITEMS,
     MORE_KEYWORDS,
     Array,
-    AttributeDict,
-    Container,
     Contents,
     Derived,
-    Dict,
     DType,
     Extension,
     Imaginary,
-    List,
-    Many,
     OpenShape,
-    OrderedDict,
     Range,
     Scalar,
     Scaled,

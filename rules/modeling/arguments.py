@@ -19,6 +19,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, TypeAlias
 
 from shapelint.interpreter.domain.axes import Axes, Dim, Shape, Variadic, chain, variadic_at
+from shapelint.interpreter.domain.containers import Items, List, Many
 from shapelint.interpreter.domain.joins import any_element
 from shapelint.interpreter.domain.objects import External, Function, Instance
 from shapelint.interpreter.domain.reasons import untracked
@@ -27,9 +28,6 @@ from shapelint.interpreter.domain.values import (
     Contents,
     Derived,
     DType,
-    Items,
-    List,
-    Many,
     OpenShape,
     Range,
     Scalar,

@@ -9,9 +9,10 @@ from typing import Any, NamedTuple
 
 from shapelint.interpreter.contract import Note
 from shapelint.interpreter.domain.axes import Dim, chain
+from shapelint.interpreter.domain.containers import List, Many
 from shapelint.interpreter.domain.objects import Instance
 from shapelint.interpreter.domain.reasons import FAILED, Cause, Reason, untracked
-from shapelint.interpreter.domain.values import MORE_KEYWORDS, Array, DType, List, Many, Spread, Unknown, Unsure, Value
+from shapelint.interpreter.domain.values import MORE_KEYWORDS, Array, DType, Spread, Unknown, Unsure, Value
 from shapelint.interpreter.python.calls import is_open
 from shapelint.interpreter.state.escapes import escape
 from shapelint.interpreter.state.machine import Invocation

@@ -5,9 +5,10 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from shapelint.interpreter.domain.axes import Axes, Dim, Shape, chain
+from shapelint.interpreter.domain.containers import List
 from shapelint.interpreter.domain.objects import Class, Instance
 from shapelint.interpreter.domain.reasons import untracked
-from shapelint.interpreter.domain.values import Array, List, Unknown, Unsure, Value
+from shapelint.interpreter.domain.values import Array, Unknown, Unsure, Value
 from shapelint.interpreter.python import attributes
 from shapelint.interpreter.python.sequences import known_items
 from shapelint.interpreter.state.registry import constant

@@ -9,10 +9,11 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple, TypeAlias
 
 from shapelint.interpreter.domain.axes import Dim
+from shapelint.interpreter.domain.containers import Dict, List, OrderedDict
 from shapelint.interpreter.domain.graph import share
 from shapelint.interpreter.domain.objects import Class, External, Function, Instance, Native
 from shapelint.interpreter.domain.reasons import untracked
-from shapelint.interpreter.domain.values import Array, Dict, List, OrderedDict, Scalar, Test, Unknown, Unsure, Value
+from shapelint.interpreter.domain.values import Array, Scalar, Test, Unknown, Unsure, Value
 from shapelint.interpreter.python import sequences
 from shapelint.interpreter.state.escapes import forget
 from shapelint.interpreter.state.machine import Invocation

@@ -6,11 +6,12 @@ import re
 from collections.abc import Hashable, Iterator, Sequence
 from typing import cast
 
+from shapelint.interpreter.domain.containers import Dict
 from shapelint.interpreter.domain.graph import share
 from shapelint.interpreter.domain.heap import UNBOUND
 from shapelint.interpreter.domain.objects import Class, Definition, Descriptor, External, Function, Instance, Scope
 from shapelint.interpreter.domain.reasons import untracked
-from shapelint.interpreter.domain.values import Array, Dict, Scalar, Test, Unknown, Value
+from shapelint.interpreter.domain.values import Array, Scalar, Test, Unknown, Value
 from shapelint.interpreter.python import attributes, calls, expressions, modules, sequences
 from shapelint.interpreter.python.instances import TEST_CASE
 from shapelint.interpreter.standard.testing import FIXTURE, MARK, MONKEYPATCH, for_fixture, is_skipping

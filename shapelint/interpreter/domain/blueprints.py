@@ -18,12 +18,13 @@ from shapelint.dims.poly import Opaque
 from shapelint.dims.relations import Either
 from shapelint.interpreter.contract import Note, Site, Unit
 from shapelint.interpreter.domain.axes import Count
+from shapelint.interpreter.domain.containers import Entries, Many
 from shapelint.interpreter.domain.graph import fields_of
 from shapelint.interpreter.domain.heap import SHARED, Entity, Unbound, now
 from shapelint.interpreter.domain.hints import ArrayType, TupleType, UnionType
 from shapelint.interpreter.domain.objects import Class, External
 from shapelint.interpreter.domain.reasons import Cause, Reason
-from shapelint.interpreter.domain.values import Entries, Many, ShapeTuple
+from shapelint.interpreter.domain.values import ShapeTuple
 from shapelint.syntax import ir
 
 Blueprint: TypeAlias = Any

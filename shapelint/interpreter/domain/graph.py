@@ -6,9 +6,9 @@ from functools import cache
 from typing import cast
 
 from shapelint.interpreter.domain.axes import Count
+from shapelint.interpreter.domain.containers import Entries, Many
 from shapelint.interpreter.domain.heap import SHARED, Entity
 from shapelint.interpreter.domain.objects import Native
-from shapelint.interpreter.domain.values import Entries, Many
 
 _NOT_STATE = ("born", "settled_by", "memos")  # a date, and caches
 

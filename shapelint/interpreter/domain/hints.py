@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from shapelint.interpreter.domain.containers import List
 from shapelint.interpreter.domain.objects import Class, External
 from shapelint.interpreter.domain.reasons import Cause, Reason, untracked
-from shapelint.interpreter.domain.values import DType, List, Unknown, Value
+from shapelint.interpreter.domain.values import DType, Unknown, Value
 from shapelint.specs.jaxtyping import AxisSpec
 
 

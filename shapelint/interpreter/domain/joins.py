@@ -6,25 +6,11 @@ from collections.abc import Iterable
 from typing import Any
 
 from shapelint.interpreter.domain.axes import Axes, Count, Dim, Variadic
+from shapelint.interpreter.domain.containers import AttributeDict, Container, Dict, Entries, Items, List, Many
 from shapelint.interpreter.domain.heap import UNBOUND, Forgetful, Target
 from shapelint.interpreter.domain.objects import External, Instance, Partial
 from shapelint.interpreter.domain.reasons import DIFFERS, Cause, untracked
-from shapelint.interpreter.domain.values import (
-    Array,
-    AttributeDict,
-    Container,
-    Contents,
-    Dict,
-    Entries,
-    Items,
-    List,
-    Many,
-    OpenShape,
-    Scalar,
-    Test,
-    Unknown,
-    Value,
-)
+from shapelint.interpreter.domain.values import Array, Contents, OpenShape, Scalar, Test, Unknown, Value
 
 MAX_DEPTH = 6
 

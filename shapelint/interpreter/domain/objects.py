@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, ClassVar, Literal, NamedTuple
 
 from shapelint.interpreter.contract import Unit
 from shapelint.interpreter.domain.axes import Sizes
+from shapelint.interpreter.domain.containers import Container, Dict, Entries
 from shapelint.interpreter.domain.heap import SHARED, UNBOUND, Entity, Forgetful, Store, now
-from shapelint.interpreter.domain.values import Container, Dict, Entries, Value
+from shapelint.interpreter.domain.values import Value
 from shapelint.syntax import ir
 from shapelint.syntax.outside import Reliance
 

@@ -1,7 +1,7 @@
 """What an expression can evaluate to.
 
 A known int, float, str, bool, None, Ellipsis or tuple stands for itself, and a symbolic int is a `Dim`.
-The rest are here and, where they hold code, in `objects`.
+The rest are here, in `containers` and, where they hold code, in `objects`.
 """
 
 from __future__ import annotations
@@ -12,17 +12,17 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self, TypeAlias
 from shapelint.dims import Kind, Relation
 from shapelint.interpreter.contract import Note, Site, Unit
 from shapelint.interpreter.domain.axes import Axes, Dim, Shape, Variadic, fresh, show, variadic_at
-from shapelint.interpreter.domain.heap import Entity, Forgetful, Heap, Store, Unbound, now
+from shapelint.interpreter.domain.heap import Entity, Forgetful, Heap, Unbound, now
 from shapelint.interpreter.domain.reasons import Cause, Reason
 
 if TYPE_CHECKING:
     from types import EllipsisType
 
-    from shapelint.interpreter.domain import hints, objects
+    from shapelint.interpreter.domain import containers, hints, objects
 
     Constant: TypeAlias = bool | int | float | str | EllipsisType | None
     Number: TypeAlias = "Dim | Scalar | Test"
-    Collection: TypeAlias = "tuple[Value, ...] | Container | OpenShape | Range | Slice | Spread"
+    Collection: TypeAlias = "tuple[Value, ...] | containers.Container | OpenShape | Range | Slice | Spread"
     Code: TypeAlias = objects.Function | objects.Native | objects.Partial | objects.Descriptor | objects.External
     Type: TypeAlias = (
         objects.Class | objects.Field | objects.Super | hints.ArrayType | hints.UnionType | hints.TupleType
@@ -417,119 +417,6 @@ class Spread(Entity):
 
 
 MORE_KEYWORDS = "**"  # the key that marks keyword arguments as not all known
-
-
-class Many:
-    """Items that are not tracked one by one: what they all have in common, and how many they are.
-
-    `samples` are some of them, each worth a pass of a loop for what it may report, such as a short last batch.
-    """
-
-    __slots__ = ("element", "length", "samples")
-
-    def __init__(self, element: Value, length: Dim | None = None, samples: tuple[Value, ...] = ()) -> None:
-        self.element = element
-        self.samples = samples
-        self.length = length or Dim(None)
-
-
-Items: TypeAlias = tuple[Value, ...] | Many
-
-MAX_ITEMS = 256  # a sequence that is built up past this length is summarised
-
-
-class Container(Store):
-    """A mutable object. One with `sources` is a summary that stands for any of them, so a write to it is a maybe."""
-
-    __slots__ = ("sources", "summaries")
-
-    def __init__(self, slots: dict[str, Any]) -> None:
-        super().__init__(slots)
-        self.sources: tuple[Container, ...] = ()
-        self.summaries: list[Container] = []  # those that have this among their sources
-
-    def held(self) -> Iterable[Value]:
-        """The values in it."""
-        return self.slots.values()
-
-
-class List(Container):
-    """A list; or a set, an iterator, or a tuple of unknown length."""
-
-    __slots__ = ("kind",)
-
-    def __init__(self, items: Items, kind: str = "list") -> None:
-        super().__init__({"items": items})
-        self.kind = kind
-
-    @property
-    def items(self) -> Items:
-        return self.slots["items"]  # type: ignore[no-any-return]
-
-    def held(self) -> Iterable[Value]:
-        return (self.items.element,) if isinstance(self.items, Many) else self.items
-
-
-class Deque(List):
-    """A `collections.deque`, with its greatest length."""
-
-    __slots__ = ("limit",)
-
-    def __init__(self, limit: Dim | None) -> None:
-        super().__init__((), "deque")
-        self.limit = limit
-
-
-class Entries:
-    """The contents of a dict at one moment. An open one may have other keys too."""
-
-    __slots__ = ("known", "open")
-
-    def __init__(self, known: dict[Any, Value], open: bool = False) -> None:
-        self.known = known
-        self.open = open
-
-
-class Dict(Container):
-    """A dict, with the entries whose keys are known."""
-
-    __slots__ = ()
-
-    def __init__(self, known: dict[Any, Value], open: bool = False) -> None:
-        super().__init__({"entries": Entries(known, open)})
-
-    @property
-    def entries(self) -> Entries:
-        return self.slots["entries"]  # type: ignore[no-any-return]
-
-    def held(self) -> Iterable[Value]:
-        return self.entries.known.values()
-
-
-class DefaultDict(Dict):
-    """A `collections.defaultdict`."""
-
-    __slots__ = ("factory",)
-
-    def __init__(self, factory: Value) -> None:
-        super().__init__({})
-        self.factory = factory
-
-
-class OrderedDict(Dict):
-    """JAX sorts the keys of a dict, but not of this."""
-
-    __slots__ = ()
-
-
-class AttributeDict(Dict):
-    """A library's mapping, whose entries may be read as attributes. Its own methods are the models `<cls>.<method>`."""
-
-    __slots__ = ("cls",)
-
-    def __init__(self, cls: str, known: dict[Any, Value], open: bool = False) -> None:
-        super().__init__(known, open)
-        self.cls = cls
 
 
 def _may_change(value: Value) -> bool:

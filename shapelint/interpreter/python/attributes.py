@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from shapelint.interpreter.contract import Unit
 from shapelint.interpreter.domain import enums
 from shapelint.interpreter.domain.axes import Dim
+from shapelint.interpreter.domain.containers import AttributeDict, Dict, List
 from shapelint.interpreter.domain.heap import UNBOUND
 from shapelint.interpreter.domain.joins import renew
 from shapelint.interpreter.domain.objects import (
@@ -22,19 +23,7 @@ from shapelint.interpreter.domain.objects import (
     Super,
 )
 from shapelint.interpreter.domain.reasons import Cause, Reason, changed, untracked
-from shapelint.interpreter.domain.values import (
-    Array,
-    AttributeDict,
-    Dict,
-    Extension,
-    List,
-    OpenShape,
-    Range,
-    Scalar,
-    Slice,
-    Unknown,
-    Value,
-)
+from shapelint.interpreter.domain.values import Array, Extension, OpenShape, Range, Scalar, Slice, Unknown, Value
 from shapelint.interpreter.python import calls, instances, mappings, modules, subscripts
 from shapelint.interpreter.state.escapes import escape, expose_to_methods, update
 from shapelint.interpreter.state.machine import Machine

@@ -8,23 +8,12 @@ from collections.abc import Iterable, Sequence
 from shapelint.interpreter.contract import Site
 from shapelint.interpreter.declared import signatures
 from shapelint.interpreter.domain.axes import Dim, counted
+from shapelint.interpreter.domain.containers import AttributeDict, Container, Dict, List, Many
 from shapelint.interpreter.domain.heap import UNBOUND
 from shapelint.interpreter.domain.joins import summarise
 from shapelint.interpreter.domain.objects import Class, External, Function, Instance, Native, Partial, Scope
 from shapelint.interpreter.domain.reasons import Cause, Reason, untracked
-from shapelint.interpreter.domain.values import (
-    MORE_KEYWORDS,
-    Array,
-    AttributeDict,
-    Container,
-    Dict,
-    List,
-    Many,
-    Spread,
-    Unknown,
-    Unsure,
-    Value,
-)
+from shapelint.interpreter.domain.values import MORE_KEYWORDS, Array, Spread, Unknown, Unsure, Value
 from shapelint.interpreter.python import attributes, declarations, exceptions, instances, modules, statements, stubs
 from shapelint.interpreter.state import listing, summaries
 from shapelint.interpreter.state.branching import Junction

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from functools import partial
 
+from shapelint.interpreter.domain.containers import Dict, List, Many
 from shapelint.interpreter.domain.heap import Target
 from shapelint.interpreter.domain.objects import NO_NAMES, Scope
 from shapelint.interpreter.domain.reasons import changed
-from shapelint.interpreter.domain.values import Dict, List, Many, Unknown, Value
+from shapelint.interpreter.domain.values import Unknown, Value
 from shapelint.interpreter.python import conditions, expressions, loops, mappings, sequences, statements
 from shapelint.interpreter.state import branching
 from shapelint.interpreter.state.machine import Machine

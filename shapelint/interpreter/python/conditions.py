@@ -13,13 +13,12 @@ from shapelint.dims import Kind, Poly
 from shapelint.interpreter.contract import Unit
 from shapelint.interpreter.domain import enums
 from shapelint.interpreter.domain.axes import Dim
+from shapelint.interpreter.domain.containers import Dict, List
 from shapelint.interpreter.domain.objects import Class, External, Function, Instance, Native, Partial
 from shapelint.interpreter.domain.reasons import Cause, Reason, untracked
 from shapelint.interpreter.domain.values import (
     Array,
-    Dict,
     Extension,
-    List,
     OpenShape,
     Range,
     Scalar,

@@ -5,11 +5,12 @@ from __future__ import annotations
 from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 
+from shapelint.interpreter.domain.containers import AttributeDict
 from shapelint.interpreter.domain.heap import UNBOUND, Changes
 from shapelint.interpreter.domain.joins import join_slot
 from shapelint.interpreter.domain.objects import Class, External, Function, Instance, Partial
 from shapelint.interpreter.domain.reasons import Cause, untracked
-from shapelint.interpreter.domain.values import AttributeDict, Unknown, Value
+from shapelint.interpreter.domain.values import Unknown, Value
 from shapelint.interpreter.python import attributes, calls, expressions, modules, probes, scopes, statements
 from shapelint.interpreter.state import branching
 from shapelint.interpreter.state.machine import Machine

@@ -6,19 +6,14 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from shapelint.interpreter.domain.axes import counted
+from shapelint.interpreter.domain.containers import MAX_ITEMS, Dict, Entries, Items, List, Many
 from shapelint.interpreter.domain.joins import any_element, summarise
 from shapelint.interpreter.domain.objects import Function
 from shapelint.interpreter.domain.reasons import untracked
 from shapelint.interpreter.domain.values import (
-    MAX_ITEMS,
     MORE_KEYWORDS,
     Array,
-    Dict,
-    Entries,
     Imaginary,
-    Items,
-    List,
-    Many,
     OpenShape,
     Scalar,
     Slice,

@@ -8,11 +8,12 @@ from typing import TypeAlias
 
 from shapelint.dims import Kind
 from shapelint.interpreter.domain.axes import Dim, fresh
+from shapelint.interpreter.domain.containers import Dict, Entries, Items, List, Many
 from shapelint.interpreter.domain.heap import UNBOUND, Changes, Forgetful, Mark, Store, Target
 from shapelint.interpreter.domain.joins import alike, any_element, join_slot, summarise
 from shapelint.interpreter.domain.objects import Class, Function, Instance, Partial
 from shapelint.interpreter.domain.reasons import untracked
-from shapelint.interpreter.domain.values import Dict, Entries, Items, List, Many, Range, Test, Unknown, Value
+from shapelint.interpreter.domain.values import Range, Test, Unknown, Value
 from shapelint.interpreter.python import conditions, expressions, sequences, statements
 from shapelint.interpreter.state import branching
 from shapelint.interpreter.state.branching import Junction

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from shapelint.interpreter.contract import Unit
 from shapelint.interpreter.domain import enums
+from shapelint.interpreter.domain.containers import MAX_ITEMS, AttributeDict, Dict, Entries, Many
 from shapelint.interpreter.domain.joins import MAX_DEPTH
 from shapelint.interpreter.domain.objects import Attributes, Class, External, Function, Instance
 from shapelint.interpreter.domain.reasons import untracked
-from shapelint.interpreter.domain.values import MAX_ITEMS, AttributeDict, Dict, Entries, Many, Test, Unknown, Value
+from shapelint.interpreter.domain.values import Test, Unknown, Value
 from shapelint.interpreter.state.escapes import CONTENTS, escape, forget, update
 from shapelint.interpreter.state.machine import Machine
 

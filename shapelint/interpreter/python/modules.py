@@ -16,11 +16,12 @@ from typing import cast
 
 from shapelint.dims import numbered_for
 from shapelint.interpreter.contract import Read, Unit
+from shapelint.interpreter.domain.containers import Dict, List
 from shapelint.interpreter.domain.graph import share
 from shapelint.interpreter.domain.heap import UNBOUND, Entity
 from shapelint.interpreter.domain.objects import Class, External, Function, Instance, Native, Scope
 from shapelint.interpreter.domain.reasons import Cause, Reason, changed, untracked
-from shapelint.interpreter.domain.values import Array, Dict, List, Unknown, Value
+from shapelint.interpreter.domain.values import Array, Unknown, Value
 from shapelint.interpreter.python import attributes, scopes, sequences, statements
 from shapelint.interpreter.state.caches import StarImports
 from shapelint.interpreter.state.escapes import awaits_filling, escape, forget_changeable

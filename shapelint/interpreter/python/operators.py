@@ -9,22 +9,11 @@ from typing import Literal
 
 from shapelint.interpreter.domain import enums, hints
 from shapelint.interpreter.domain.axes import LARGEST_INTEGER, Count, Dim, combine, product, worked_out
+from shapelint.interpreter.domain.containers import Dict, List
 from shapelint.interpreter.domain.heap import UNBOUND
 from shapelint.interpreter.domain.objects import External, Instance
 from shapelint.interpreter.domain.reasons import untracked
-from shapelint.interpreter.domain.values import (
-    Array,
-    Derived,
-    Dict,
-    List,
-    OpenShape,
-    Range,
-    Scalar,
-    Test,
-    Unknown,
-    Value,
-    as_dim,
-)
+from shapelint.interpreter.domain.values import Array, Derived, OpenShape, Range, Scalar, Test, Unknown, Value, as_dim
 from shapelint.interpreter.python import attributes, calls, conditions, mappings, sequences, sets
 from shapelint.interpreter.state.escapes import escape, forget, update
 from shapelint.interpreter.state.machine import Machine

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from shapelint.interpreter.domain.containers import DefaultDict, Dict
 from shapelint.interpreter.domain.objects import External, Instance
-from shapelint.interpreter.domain.values import DefaultDict, Dict, Value
+from shapelint.interpreter.domain.values import Value
 from shapelint.interpreter.python import calls, expressions, mappings
 from shapelint.interpreter.state.machine import Machine
 from shapelint.syntax import ir

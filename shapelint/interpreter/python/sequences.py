@@ -8,18 +8,13 @@ from shapelint.dims import Kind, Poly, maximum, minimum
 from shapelint.interpreter.domain import enums
 from shapelint.interpreter.domain.axes import Axes, Count, Dim, Variadic, combine, fresh, peel, show, variadic_at
 from shapelint.interpreter.domain.axes import chain as chain_axes
+from shapelint.interpreter.domain.containers import MAX_ITEMS, Deque, Dict, Items, List, Many
 from shapelint.interpreter.domain.joins import any_element, join, summarise
 from shapelint.interpreter.domain.objects import Class, Instance
 from shapelint.interpreter.domain.reasons import untracked
 from shapelint.interpreter.domain.values import (
-    MAX_ITEMS,
     Array,
     Contents,
-    Deque,
-    Dict,
-    Items,
-    List,
-    Many,
     OpenShape,
     Range,
     Scalar,

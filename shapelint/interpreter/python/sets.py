@@ -5,8 +5,9 @@ from __future__ import annotations
 import operator
 
 from shapelint.interpreter.domain.axes import Dim
+from shapelint.interpreter.domain.containers import Items, List, Many
 from shapelint.interpreter.domain.joins import summarise
-from shapelint.interpreter.domain.values import Items, List, Many, Test, Value
+from shapelint.interpreter.domain.values import Test, Value
 from shapelint.interpreter.python import mappings, sequences
 
 OPERATORS = ("or", "and", "sub", "xor")

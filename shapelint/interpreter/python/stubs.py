@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from shapelint.interpreter.declared import signatures
 from shapelint.interpreter.domain.axes import Dim, Sizes
+from shapelint.interpreter.domain.containers import Dict, List, Many
 from shapelint.interpreter.domain.objects import Class, External, Field, Function, Instance, Scope
 from shapelint.interpreter.domain.reasons import MISFIT, untracked
-from shapelint.interpreter.domain.values import Dict, List, Many, Unknown, Value, as_dim
+from shapelint.interpreter.domain.values import Unknown, Value, as_dim
 from shapelint.interpreter.python import declarations
 from shapelint.interpreter.state.escapes import escape
 from shapelint.interpreter.state.machine import Machine

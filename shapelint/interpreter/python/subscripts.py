@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from shapelint.interpreter.domain import enums, hints
 from shapelint.interpreter.domain.axes import peel
+from shapelint.interpreter.domain.containers import DefaultDict, Dict, List
 from shapelint.interpreter.domain.heap import UNBOUND
 from shapelint.interpreter.domain.objects import Class, External, Instance
 from shapelint.interpreter.domain.reasons import untracked
-from shapelint.interpreter.domain.values import Array, DefaultDict, Dict, List, OpenShape, Range, Slice, Unknown, Value
+from shapelint.interpreter.domain.values import Array, OpenShape, Range, Slice, Unknown, Value
 from shapelint.interpreter.python import attributes, calls, mappings, sequences
 from shapelint.interpreter.state.escapes import escape, forget
 from shapelint.interpreter.state.machine import Machine

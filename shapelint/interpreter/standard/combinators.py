@@ -8,10 +8,11 @@ from collections.abc import Callable
 from functools import reduce
 
 from shapelint.interpreter.domain.axes import Dim, product
+from shapelint.interpreter.domain.containers import MAX_ITEMS, Items, List, Many
 from shapelint.interpreter.domain.joins import any_element, summarise
 from shapelint.interpreter.domain.objects import External
 from shapelint.interpreter.domain.reasons import untracked
-from shapelint.interpreter.domain.values import MAX_ITEMS, Items, List, Many, Unknown, Unsure, Value, as_dim
+from shapelint.interpreter.domain.values import Unknown, Unsure, Value, as_dim
 from shapelint.interpreter.python import calls, sequences
 from shapelint.interpreter.standard.iteration import items, iterator, slice_
 from shapelint.interpreter.state.escapes import escape

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from shapelint.interpreter.domain.containers import Dict
 from shapelint.interpreter.domain.graph import share
 from shapelint.interpreter.domain.heap import UNBOUND
 from shapelint.interpreter.domain.objects import Class, Instance
 from shapelint.interpreter.domain.reasons import untracked
-from shapelint.interpreter.domain.values import Dict, Unknown, Unsure, Value
+from shapelint.interpreter.domain.values import Unknown, Unsure, Value
 from shapelint.interpreter.python import calls, mappings, sequences
 from shapelint.interpreter.standard.exits import leave
 from shapelint.interpreter.standard.records import NAMESPACE

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import inspect
 
+from shapelint.interpreter.domain.containers import Dict, List
 from shapelint.interpreter.domain.graph import share
 from shapelint.interpreter.domain.objects import Class, External, Function, Instance, Partial
 from shapelint.interpreter.domain.reasons import untracked
-from shapelint.interpreter.domain.values import Array, Dict, List, Scalar, Test, Unknown, Unsure, Value
+from shapelint.interpreter.domain.values import Array, Scalar, Test, Unknown, Unsure, Value
 from shapelint.interpreter.python import attributes, calls, conditions
 from shapelint.interpreter.python.conditions import Truth
 from shapelint.interpreter.standard.reflection import is_plain, kind_of, may_have_more

@@ -9,21 +9,14 @@ from typing import Any
 
 from shapelint.dims import minimum
 from shapelint.interpreter.domain.axes import Dim, Variadic, combine
+from shapelint.interpreter.domain.containers import DefaultDict, Deque, Dict, Entries, Items, List, Many, OrderedDict
 from shapelint.interpreter.domain.heap import UNBOUND
 from shapelint.interpreter.domain.joins import any_element, join, summarise
 from shapelint.interpreter.domain.objects import Instance
 from shapelint.interpreter.domain.reasons import untracked
 from shapelint.interpreter.domain.values import (
     Array,
-    DefaultDict,
-    Deque,
-    Dict,
-    Entries,
-    Items,
-    List,
-    Many,
     OpenShape,
-    OrderedDict,
     Range,
     ShapeTuple,
     Slice,

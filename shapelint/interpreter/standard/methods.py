@@ -3,17 +3,9 @@
 from __future__ import annotations
 
 from shapelint.interpreter.domain.axes import Dim
+from shapelint.interpreter.domain.containers import Deque, Dict, Entries, List, Many, OrderedDict
 from shapelint.interpreter.domain.joins import any_element, summarise
-from shapelint.interpreter.domain.values import (
-    Deque,
-    Dict,
-    Entries,
-    List,
-    Many,
-    OrderedDict,
-    Unsure,
-    Value,
-)
+from shapelint.interpreter.domain.values import Unsure, Value
 from shapelint.interpreter.python import calls, conditions, mappings, sequences, sets
 from shapelint.interpreter.standard.iteration import entries_of, items, sorted_
 from shapelint.interpreter.state.escapes import forget, update

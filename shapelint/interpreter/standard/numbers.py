@@ -9,11 +9,11 @@ from typing import cast
 
 from shapelint.dims import maximum, minimum
 from shapelint.interpreter.domain.axes import LARGEST_INTEGER, Dim, combine
+from shapelint.interpreter.domain.containers import Many
 from shapelint.interpreter.domain.heap import UNBOUND
 from shapelint.interpreter.domain.joins import any_element, join, renew, summarise
 from shapelint.interpreter.domain.values import (
     Array,
-    Many,
     Scalar,
     Scaled,
     Test,

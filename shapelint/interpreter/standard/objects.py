@@ -2,19 +2,10 @@
 
 from __future__ import annotations
 
+from shapelint.interpreter.domain.containers import AttributeDict, Dict, List, Many
 from shapelint.interpreter.domain.objects import Class, Descriptor, Function, Instance, Native, Partial, Super
 from shapelint.interpreter.domain.reasons import DELETED, untracked
-from shapelint.interpreter.domain.values import (
-    Array,
-    AttributeDict,
-    Dict,
-    List,
-    Many,
-    Scalar,
-    Unknown,
-    Unsure,
-    Value,
-)
+from shapelint.interpreter.domain.values import Array, Scalar, Unknown, Unsure, Value
 from shapelint.interpreter.python import attributes, calls, conditions, modules, sequences, subscripts
 from shapelint.interpreter.python.instances import SENTINEL
 from shapelint.interpreter.standard import paths

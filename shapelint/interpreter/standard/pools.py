@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from shapelint.interpreter.domain.containers import List
 from shapelint.interpreter.domain.graph import share
 from shapelint.interpreter.domain.objects import Class, Instance
-from shapelint.interpreter.domain.values import List, Value
+from shapelint.interpreter.domain.values import Value
 from shapelint.interpreter.standard.iteration import map_, starmap
 from shapelint.interpreter.state.escapes import escape
 from shapelint.interpreter.state.machine import Invocation

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from shapelint.dims import Kind
 from shapelint.interpreter.domain.axes import Dim, fresh
+from shapelint.interpreter.domain.containers import List, Many
 from shapelint.interpreter.domain.joins import any_element, summarise
-from shapelint.interpreter.domain.values import List, Many, Scalar, Value, as_dim
+from shapelint.interpreter.domain.values import Scalar, Value, as_dim
 from shapelint.interpreter.standard.iteration import items
 from shapelint.interpreter.state.escapes import update
 from shapelint.interpreter.state.machine import Invocation

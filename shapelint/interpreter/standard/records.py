@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from shapelint.interpreter.domain.containers import Dict
 from shapelint.interpreter.domain.graph import share
 from shapelint.interpreter.domain.heap import UNBOUND
 from shapelint.interpreter.domain.objects import Attributes, Class, Field, Instance, Partial
 from shapelint.interpreter.domain.reasons import untracked
-from shapelint.interpreter.domain.values import Dict, Unknown, Unsure, Value
+from shapelint.interpreter.domain.values import Unknown, Unsure, Value
 from shapelint.interpreter.python import calls, instances, sequences
 from shapelint.interpreter.python.attributes import has_plain_attributes
 from shapelint.interpreter.state.machine import Invocation

@@ -7,25 +7,11 @@ import sys
 
 from shapelint.interpreter.domain import hints
 from shapelint.interpreter.domain.axes import Count, Dim
+from shapelint.interpreter.domain.containers import AttributeDict, DefaultDict, Dict, List, OrderedDict
 from shapelint.interpreter.domain.heap import UNBOUND
 from shapelint.interpreter.domain.objects import Attributes, Class, External, Function, Instance, Native, Partial
 from shapelint.interpreter.domain.reasons import DELETED, untracked
-from shapelint.interpreter.domain.values import (
-    Array,
-    AttributeDict,
-    DefaultDict,
-    Dict,
-    List,
-    OpenShape,
-    OrderedDict,
-    Range,
-    Scalar,
-    ShapeTuple,
-    Slice,
-    Test,
-    Unknown,
-    Value,
-)
+from shapelint.interpreter.domain.values import Array, OpenShape, Range, Scalar, ShapeTuple, Slice, Test, Unknown, Value
 from shapelint.interpreter.python import attributes, calls, conditions, instances, modules
 from shapelint.interpreter.python.conditions import Truth
 from shapelint.interpreter.state.escapes import EXPOSED

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from functools import reduce
 
+from shapelint.interpreter.domain.containers import List, Many
 from shapelint.interpreter.domain.joins import any_element, summarise
-from shapelint.interpreter.domain.values import List, Many, Value
+from shapelint.interpreter.domain.values import Value
 from shapelint.interpreter.python import sets
 from shapelint.interpreter.standard.iteration import held_items
 from shapelint.interpreter.state.escapes import update

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from shapelint.interpreter.domain.containers import Container, Dict, List
 from shapelint.interpreter.domain.heap import UNBOUND
 from shapelint.interpreter.domain.objects import Class, Instance
 from shapelint.interpreter.domain.reasons import untracked
-from shapelint.interpreter.domain.values import Container, Dict, List, Unsure, Value
+from shapelint.interpreter.domain.values import Unsure, Value
 from shapelint.interpreter.python import attributes, calls
 from shapelint.interpreter.state.escapes import CONTENTS, escape
 from shapelint.interpreter.state.machine import Invocation

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
+from shapelint.interpreter.domain.containers import Dict, List, Many
 from shapelint.interpreter.domain.graph import share
 from shapelint.interpreter.domain.joins import any_element
 from shapelint.interpreter.domain.objects import Class, External, Instance, Native, Partial
 from shapelint.interpreter.domain.reasons import Cause, Reason, changed, untracked
-from shapelint.interpreter.domain.values import Array, Dict, List, Many, Test, Unknown, Unsure, Value
+from shapelint.interpreter.domain.values import Array, Test, Unknown, Unsure, Value
 from shapelint.interpreter.python import attributes, calls, checks, conditions, modules, sequences
 from shapelint.interpreter.python.instances import TEST_CASE
 from shapelint.interpreter.standard.exits import leave

@@ -7,8 +7,9 @@ import string
 from collections.abc import Callable
 
 from shapelint.interpreter.domain.axes import Dim
+from shapelint.interpreter.domain.containers import List
 from shapelint.interpreter.domain.reasons import untracked
-from shapelint.interpreter.domain.values import List, Scalar, Test, Unknown, Unsure, Value
+from shapelint.interpreter.domain.values import Scalar, Test, Unknown, Unsure, Value
 from shapelint.interpreter.python import sequences
 from shapelint.interpreter.state.machine import Invocation
 from shapelint.interpreter.state.registry import constant, model

@@ -8,9 +8,10 @@ from typing import Any, NoReturn
 from msgspec import Struct
 
 from shapelint.dims import Facts, Relation
+from shapelint.interpreter.domain.containers import List
 from shapelint.interpreter.domain.heap import UNBOUND, Changes, Forgetful, Mark, Target
 from shapelint.interpreter.domain.joins import join, join_slot
-from shapelint.interpreter.domain.values import List, Test, Value
+from shapelint.interpreter.domain.values import Test, Value
 from shapelint.interpreter.state.machine import Machine
 from shapelint.interpreter.state.path import Guard, PathEnded
 

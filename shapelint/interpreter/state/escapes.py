@@ -5,21 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 
 from shapelint.interpreter.contract import Unit
+from shapelint.interpreter.domain.containers import Container, Dict, Entries, Items, List, Many
 from shapelint.interpreter.domain.heap import UNBOUND, Entity
 from shapelint.interpreter.domain.objects import Class, Descriptor, Function, Instance, Native, Partial
 from shapelint.interpreter.domain.reasons import changed
-from shapelint.interpreter.domain.values import (
-    Array,
-    Container,
-    Dict,
-    Entries,
-    Items,
-    List,
-    Many,
-    Spread,
-    Unknown,
-    Value,
-)
+from shapelint.interpreter.domain.values import Array, Spread, Unknown, Value
 from shapelint.interpreter.state.findings import Entered
 from shapelint.interpreter.state.machine import Machine
 from shapelint.syntax import ir

@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 from shapelint.dims import Facts, Symbol
 from shapelint.interpreter.contract import Site
 from shapelint.interpreter.domain.axes import Sizes
+from shapelint.interpreter.domain.containers import List
 from shapelint.interpreter.domain.heap import Mark, now
 from shapelint.interpreter.domain.objects import Definition, Function, Scope
-from shapelint.interpreter.domain.values import Array, Extension, List, Value
+from shapelint.interpreter.domain.values import Array, Extension, Value
 from shapelint.syntax import ir
 
 if TYPE_CHECKING:

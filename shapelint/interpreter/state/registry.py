@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from typing import TypeAlias, TypeVar
 
+from shapelint.interpreter.domain.containers import Dict, List
 from shapelint.interpreter.domain.graph import share
 from shapelint.interpreter.domain.objects import Instance, Native
-from shapelint.interpreter.domain.values import Dict, List, Unsure, Value
+from shapelint.interpreter.domain.values import Unsure, Value
 from shapelint.interpreter.state.escapes import escape
 from shapelint.interpreter.state.machine import Invocation
 
