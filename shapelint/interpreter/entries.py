@@ -237,7 +237,8 @@ class Explorer:
             marks += sequences.known_items(given) or (given,)
         sets_options = not self.unit.tree.imports.isdisjoint(_OVERRIDING)
         spent = spent_in_vain = 0
-        for turn in range(0 if any(map(is_skipping, marks)) else testing.MOST_TURNS):
+        is_skipped = any(map(is_skipping, marks)) or Signal.SKIPPED_MODULE in m.findings.events()
+        for turn in range(0 if is_skipped else testing.MOST_TURNS):
             run, reach = testing.TestRun(m, module, cls, turn), m.findings.reach
             fuel = Fuel(UNHEARD_TEST if self.heard < -MOST_UNHEARD else SCRIPT_FUNCTION)
             with self._entry(test.node.name, Path(test.scope, facts), fuel):

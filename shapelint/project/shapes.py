@@ -46,7 +46,7 @@ def _told_by_calls(seen: list[Sighting]) -> list[Shape]:
     ranked = [each for each in known if has_rank(each.shape or ())]
     calls = [each.shape or () for each in ranked if not each.on_its_own]
     if calls and len(calls) < sum(not each.on_its_own for each in seen):  # one that we lost track of has other sizes
-        return [*calls, (None,) * len(calls[0])]
+        return [*calls, (None,) * len(calls[0])] if calls[0] else []  # and code that takes a scalar takes any rank
     return calls or [each.shape or () for each in ranked or [each for each in known if not each.on_its_own] or known]
 
 

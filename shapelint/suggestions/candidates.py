@@ -23,12 +23,13 @@ _REDUCTIONS = re.compile(r"(nan)?(sum|mean|a?max|a?min|std|var|prod|median|argma
 _TAKES_AXIS = re.compile(rf"{_REDUCTIONS.pattern}|concat(enate)?|cat|stack|(un)?squeeze|expand_dims|(log_)?softmax")
 _TAKES_SIZES = re.compile(r"zeros|ones|empty|full|eye|reshape|view|broadcast_to|normal|uniform|randn?|Linear|Dense")
 _JOINS = {
-    "hstack": ("vstack",),
-    "vstack": ("hstack",),
-    "stack": ("concatenate", "cat"),
-    "concatenate": ("stack",),
-    "cat": ("stack",),
+    "hstack": "vstack",
+    "vstack": "hstack",
+    "stack": "concatenate",
+    "concatenate": "stack",
+    "cat": "stack",
 }
+_BUILTINS = ("sum", "max", "min", "any", "all")
 
 
 class Suspect(NamedTuple):
@@ -60,6 +61,8 @@ def _transposes(suspect: Suspect) -> Candidates:
 def _keepdims(suspect: Suspect) -> Candidates:
     code, node = suspect.code, suspect.node
     if not (isinstance(node, ast.Call) and _REDUCTIONS.fullmatch(_called(node))):
+        return
+    if isinstance(node.func, ast.Name) and node.func.id in _BUILTINS:
         return
     keywords = {each.arg: each.value for each in node.keywords}
     given = keywords.get("keepdims") or keywords.get("keepdim")
@@ -159,7 +162,7 @@ def _sizes(suspect: Suspect) -> Candidates:
 
 def _slice_ends(suspect: Suspect) -> Candidates:
     code, node, sizes = suspect.code, suspect.node, suspect.sizes
-    numbers = {int(size) for size in sizes if size.isdecimal()}
+    numbers = {int(size) for size in sizes if size.isdecimal()} - {1}
     is_off_by_one = any(size.endswith(("-1", "+1")) for size in sizes) or any(size + 1 in numbers for size in numbers)
     if isinstance(node, ast.Slice) and is_off_by_one and not node.step:
         start, end = code.span(node)
@@ -175,7 +178,8 @@ def _joins(suspect: Suspect) -> Candidates:
     code, node = suspect.code, suspect.node
     if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute):
         old, end = node.func.attr, code.span(node.func).end
-        for new in _JOINS.get(old, ()):
+        if new := _JOINS.get(old):
+            new = "cat" if new == "concatenate" and getattr(node.func.value, "id", "") == "torch" else new
             yield 0.75, code.edit(Span(end - len(old), end), new, f"join with `{new}` instead of `{old}`")
 
 

@@ -10,6 +10,7 @@ from shapelint.rules.modeling import within
 
 COVERS = [
     *within("jax", "jit checkpoint remat named_call named_scope block_until_ready custom_jvp custom_vjp"),
+    "jax.closure_convert",
     *within("jax", "ensure_compile_time_eval disable_jit context_manager.__call__ profiler.annotate_function"),
     *within("jax", "ad_checkpoint.checkpoint_name core.Tracer.__instancecheck__"),
     *within("jax.custom_derivative", "defjvp defjvps defvjp __call__"),
@@ -77,6 +78,7 @@ out = jax.block_until_ready(jax.named_call(lambda n: z(n))(3))
 out = jax.named_scope("a")(jax.profiler.annotate_function(lambda n: z(n)))(3)
 import jax.ad_checkpoint; out = jax.ad_checkpoint.checkpoint_name(z(3), "a")
 f = jax.custom_jvp(lambda x: x[1:]); f.defjvp(lambda p, t: (f(*p), t[0][1:])); out = f(z(3))
+w = z(3, 2); f, held = jax.closure_convert(lambda x: x @ w, z(4, 3)); out = f(z(4, 3), *held)
 f = jax.custom_jvp(lambda x: x[1:]); f.defjvps(None); out = f(z(3))
 f = jax.custom_vjp(lambda x: x[1:]); f.defvjp(lambda x: (f(x), x), lambda x, g: (x,)); out = f(z(3))
 jit(lambda x: np.sin(x))(z(3)) => dynamic-shape

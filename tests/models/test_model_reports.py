@@ -2,6 +2,7 @@
 
 import pytest
 
+from shapelint import check_source
 from shapelint.project.run import Job, analyse_files
 
 PRELUDE = "import jax, jax.numpy as jnp\n"
@@ -31,3 +32,13 @@ def test_a_range_from_a_float_zero_keeps_its_length():
 def test_a_transform_that_fails_leads_to_no_further_finding():
     (message,) = messages("y = jax.vmap(jnp.add)(jnp.ones(3), jnp.ones(4))\nz = y + jnp.ones(3) + jnp.ones(5)\n")
     assert message.startswith("vmap gets different sizes")
+
+
+def test_an_error_shows_the_return_annotation_that_it_rests_on():
+    source = PRELUDE + (
+        "from jaxtyping import Array, Float\n"
+        "def sample(model) -> Float[Array, 'steps state']:\n    return model.draw()\n"
+        "def plot(model):\n    return jnp.vstack((sample(model)[None], jnp.ones((1, 3))))\n"
+    )
+    (finding,) = check_source(source)
+    assert (3, "the shape rests on this") in [(note.location.line, note.message) for note in finding.notes]

@@ -2,7 +2,23 @@
 
 from __future__ import annotations
 
-from ...modeling import Class, Instance, Op, Value, model, transforms, within
+from ...modeling import (
+    Class,
+    Instance,
+    Invocation,
+    List,
+    Many,
+    Native,
+    Op,
+    Spread,
+    Unknown,
+    Unsure,
+    Value,
+    model,
+    transforms,
+    untracked,
+    within,
+)
 from .derivatives import DIFFERENTIATING, tangent_like
 
 _CUSTOM = Class("jax.custom_derivative", frozen=True)
@@ -33,3 +49,21 @@ def call_custom(op: Op, custom: Instance, *args: Value, **kwargs: Value) -> Valu
             if isinstance(forward, tuple) and len(forward) == 2:
                 transforms.call(op, passes[1], (forward[1], tangent_like(op, result)), {})
     return result
+
+
+@model("jax.closure_convert")
+def closure_convert(op: Op, fun: Value, *example_args: Value) -> Value:
+    """The new function takes, after its own arguments, the arrays that were hoisted out of it. It sees them anyway."""
+
+    def converted(call: Invocation) -> Value:
+        own = call.args[: len(example_args)]
+        if Spread in map(type, own):
+            raise Unsure
+        return Op(call).call(fun, *own)
+
+    op.checked = op.delegates = True
+    if Spread in map(type, example_args):
+        raise Unsure
+    return Native(converted, wraps=fun, takes_spread=True), List(
+        Many(Unknown(untracked("an array that a closure holds")))
+    )

@@ -10,7 +10,7 @@ from shapelint.interpreter.contract import QUOTED, Note, Site
 from shapelint.interpreter.declared import patterns
 from shapelint.interpreter.declared.patterns import Mismatch
 from shapelint.interpreter.domain import hints
-from shapelint.interpreter.domain.axes import UNCONFIRMED, Dim, Sizes, Variadic, fresh
+from shapelint.interpreter.domain.axes import Dim, Sizes, Variadic, fresh
 from shapelint.interpreter.domain.heap import UNBOUND
 from shapelint.interpreter.domain.hints import ArrayType, TupleType, UnionType
 from shapelint.interpreter.domain.objects import Class, External, Instance
@@ -132,14 +132,16 @@ def fill_result(m: Machine, frame: Frame, result: Value) -> Value:
         return _without_invented(frame, result)
     bound = set(frame.sizes)
     filled = _filled(m, declared, result, frame.sizes, _unchanged(frame))
+    assert frame.function
+    site = Site(frame.unit, (frame.function.node.returns or frame.function.node).id)
     if not _has_ranks(result):
         for symbol in _named_since(frame, bound):
-            symbol.note = UNCONFIRMED
-    if frame.function and frame.function.node.returns:
+            symbol.note = site  # only this annotation speaks of its axis
+    if frame.function.node.returns:
         before = result if isinstance(result, tuple) else ()
         for value in filled if isinstance(filled, tuple) else (filled,):
             if value is not result and not any(value is each for each in before):
-                declare_origin(value, Site(frame.unit, frame.function.node.returns.id))
+                declare_origin(value, site)
     return _without_invented(frame, filled)
 
 

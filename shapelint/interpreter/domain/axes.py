@@ -106,7 +106,6 @@ class Quotient(NamedTuple):
 
 
 NAMED = "named"  # the note on the origin of a number that the program gave a name of its own
-UNCONFIRMED = "unconfirmed"  # the note on a symbol whose axis only a return annotation speaks of
 MOST_FACTORS = 8
 LARGEST_INTEGER = 1 << 128
 

@@ -157,7 +157,9 @@ class Builder:
                 entity = made[start + index] = _blank(kind)
                 entity.born = now()
         for entity, row in zip(made[start:], rows, strict=True):
-            if isinstance(entity, Entity):
+            if isinstance(entity, Symbol):
+                entity.note = self.build(row[4])
+            elif isinstance(entity, Entity):
                 for name, field in zip(fields_of(row[0]), row[1:], strict=True):
                     setattr(entity, name, self.build(field) if type(field) is tuple else field)
 

@@ -51,6 +51,7 @@ class Signal(Enum):
     """Something about a run as a whole."""
 
     TOOK_DEFAULTS = auto()  # it guessed that options keep their defaults
+    SKIPPED_MODULE = auto()  # the top level tells the test runner to leave the file alone
 
 
 class Malformed:

@@ -8,8 +8,9 @@ from operator import eq, ge, gt, le, lt, ne
 from typing import Literal, TypeVar
 
 from shapelint.dims import Poly, Relation, relation, symbols_of
+from shapelint.dims.poly import by_age
 from shapelint.interpreter.contract import Importer, Note, Options, Problem, Read, Site, Unit
-from shapelint.interpreter.domain.axes import UNCONFIRMED, Axes, Dim
+from shapelint.interpreter.domain.axes import Axes, Dim
 from shapelint.interpreter.domain.heap import SHARED, Heap
 from shapelint.interpreter.domain.objects import Scope
 from shapelint.interpreter.domain.reasons import Reason
@@ -155,6 +156,8 @@ class Machine:
                 notes.append(Note(array.suspect, "this broadcasts, probably by accident"))
             if array.origin and array.origin.site not in (site, array.suspect):
                 notes.append(Note(array.origin.site, self._describe(array, array.origin.message)))
+            shown = [note.site for note in notes]
+            notes += [Note(each, "the shape rests on this") for each in _annotations_behind(array) if each not in shown]
         notes = list(dict.fromkeys(notes))
         example = counterexample or None
         self.add(Problem(rule, severity, message, site, label, help, example, notes, path.calls, quotes, is_guess))
@@ -186,8 +189,7 @@ class Machine:
 
     def question_rank(self, array: Array) -> bool:
         """Code that asks for a rank is ready for several. One that only an annotation vouches for is then forgotten."""
-        sizes = (axis.size for axis in array.axes if isinstance(axis, Dim) and axis.size is not None)
-        is_unconfirmed = any(symbol.note == UNCONFIRMED for symbol in symbols_of(*sizes))
+        is_unconfirmed = bool(_annotations_behind(array))
         if is_unconfirmed:
             array.reshape_in_place(self.heap)
         return is_unconfirmed
@@ -279,3 +281,9 @@ class Machine:
             if value.is_array and (array := value.seen_as_array) is not None:
                 return value if (settled := self.settle(array)) is array else settled
         return value
+
+
+def _annotations_behind(array: Array) -> list[Site]:
+    """The return annotations that alone vouch for some of its axes."""
+    sizes = (axis.size for axis in array.axes if isinstance(axis, Dim) and axis.size is not None)
+    return [each.note for each in sorted(symbols_of(*sizes), key=by_age) if isinstance(each.note, Site)]
