@@ -14,7 +14,11 @@ def merge(findings: Iterable[Finding], checked: Container[str]) -> list[Finding]
     shortest: dict[tuple[Location, str], Finding] = {}
     for finding in sorted(filter(None, (_moved_into(checked, finding) for finding in findings)), key=_order):
         shortest.setdefault((finding.location, finding.rule), finding)
-    return list(shortest.values())
+    # A warning of what a place may do says nothing beside an error that shows what it does.
+    failing = {each.location for each in shortest.values() if each.severity == "error" and each.calls}
+    return [
+        each for each in shortest.values() if each.severity == "error" or each.calls or each.location not in failing
+    ]
 
 
 def _order(finding: Finding) -> tuple[object, ...]:

@@ -10,7 +10,7 @@ from contextlib import suppress
 import msgspec
 from msgspec.structs import replace
 
-from shapelint.project.jobs import FileResult, Glimpse
+from shapelint.project.jobs import FileResult, Glimpse, Job
 from shapelint.project.sources import load_source, source_lines
 from shapelint.report.edits import edited_lines, moved
 from shapelint.report.finding import Finding, Location, Suggestion
@@ -37,8 +37,10 @@ class Search:
         self._trials = trials
         start = finding.start
         self._texts = {path: trials.text_of(path) for path in trials.editable(finding)}
-        lines = source_lines(start.path, start.cell, self._texts[start.path])
-        self._entry = replace(trials.jobs[start.path], focus=definitions_around(lines, [start.line]), wary=False)
+        lines = source_lines(start.path, start.cell, trials.text_of(start.path))
+        self._entry = replace(trials.finder(finding), focus=definitions_around(lines, [start.line]), wary=False)
+        if fault_of(finding) not in map(fault_of, self._look(self._texts).findings):  # as for a fixture or a base class
+            self._entry = replace(self._entry, focus=None)
         self._before = {path: self._look(self._texts, watched=path) for path in {*self._texts, finding.location.path}}
 
     def cures(self, until: int) -> list[Cure]:
@@ -55,20 +57,29 @@ class Search:
             if (outcome := self._screen(edit, text)) is None or (edit.location, outcome) in seen:
                 continue
             seen.add((edit.location, outcome))  # `axis=1` is no alternative to `axis=-1` on a matrix
-            lines = source_lines(path, edit.location.cell, self._texts[path])
-            around = definitions_around(lines, [edit.location.line])
-            # No other code of a file reaches a function that it names only once, so there the screening was the trial.
-            is_screened = (path, around) == (self._entry.path, self._entry.focus) and _is_named_once(around, lines)
-            is_screened &= lines[edit.location.line - 1][0].isspace()  # or it lies below that function
-            steps = trials.cost_of_verifying(path, around) - is_screened * trials.results[path].steps
-            if steps > until - start:
-                continue
-            trials.work += steps
+            jobs = self._concerned(edit, until - start)
             full_trials += 1
-            if cure := trials.verify(self._finding, edit, text, self._entry if is_screened else None):
+            if cure := trials.verify(self._finding, edit, text, jobs):
                 found.append(cure)
                 limit = min(limit, cost + MARGIN)
         return found[:MOST_ALTERNATIVES]
+
+    def _concerned(self, edit: Suggestion, most_work: int) -> list[Job]:
+        """What an edit is verified on: all that reads its file or, if that is too much, the entry point and it."""
+        trials, place, entry = self._trials, edit.location, self._entry
+        lines = source_lines(place.path, place.cell, self._texts[place.path])
+        around = definitions_around(lines, [place.line])
+        users = trials.users(place.path, around)
+        # No other code of a file reaches a function that it names only once.
+        is_inside = (place.path, around) == (entry.path, entry.focus) and lines[place.line - 1][0].isspace()
+        own = entry if is_inside and _is_named_once(around, lines) else trials.jobs[entry.path]
+        work = sum(trials.results[path].steps for path in users if path != entry.path or own is not entry)
+        if work > most_work:
+            edited = [] if place.path == entry.path else [trials.jobs[place.path]]
+            trials.work += sum(trials.results[job.path].steps for job in edited)
+            return [entry, *edited]
+        trials.work += work
+        return [own, *(job for job in trials.readers(place.path) if job.path != entry.path)]
 
     def _candidates(self) -> list[tuple[float, Suggestion]]:
         finding = self._finding
@@ -107,13 +118,14 @@ class Search:
 
 
 def _hides(edit: Suggestion, fault: Location, before: Sequence[Glimpse], after: Sequence[Glimpse]) -> bool:
-    """Whether an edit only blinds the analysis: the fault's result is still unknown, or a shape on another line is."""
+    """Whether an edit only blinds the analysis: the fault's result is still unknown, or a shape before it is."""
     if any(each.location == fault for each in before) and (moved(fault, edit) or fault) not in _known(after):
         return True
     # Other lines may no longer be reached, but that of the fault is.
     reached = {each.location for each in after} | {place for place in _known(before) if place.shares_a_line_with(fault)}
     lost = reached - _known(after)
-    return any(not place.shares_a_line_with(edit.location) for place in lost & _known(before))
+    on_the_way = (place for place in lost & _known(before) if place.path != fault.path or place.line <= fault.line)
+    return any(not place.shares_a_line_with(edit.location) for place in on_the_way)
 
 
 def _is_named_once(definitions: Sequence[str], lines: Sequence[str]) -> bool:

@@ -19,9 +19,9 @@ Cures = list[list[Cure]]  # for each of some findings
 
 MOST_FINDINGS = 20
 # In steps of the analysis, of which a second holds some 200,000.
-WORK_PER_FINDING = 400_000
-WORK_PER_REPORT = 600_000  # after which no further search begins
-THOROUGH = 20  # times as much for each finding, and no limit for all
+WORK_PER_FINDING = 300_000
+WORK_PER_REPORT = 250_000  # after which no further search begins
+THOROUGH = 25  # times as much for each finding, and no limit for all
 
 
 # No edit of a shape answers these.

@@ -54,8 +54,13 @@ class Trials:
     def as_found(self, reported: Finding) -> Finding:
         """A report may have moved a finding out to one of its calls."""
         chain = (*reported.calls, reported.location)
-        found = (each for each in self.results[reported.start.path].findings if each.message == reported.message)
+        findings = (each for result in self.results.values() for each in result.findings)
+        found = (each for each in findings if each.message == reported.message)
         return next((each for each in found if (*each.calls, each.location)[: len(chain)] == chain), reported)
+
+    def finder(self, finding: Finding) -> Job:
+        """The job that found it. Its first call may lie in another file, as that of an inherited test does."""
+        return next(self.jobs[path] for path, result in self.results.items() if finding in result.findings)
 
     def editable(self, finding: Finding) -> list[str]:
         """The files on a finding's way that are being checked."""
@@ -82,29 +87,26 @@ class Trials:
         self.work += result.steps + sum(map(len, texts.values())) // CHARACTERS_PER_STEP
         return result
 
-    def cost_of_verifying(self, path: str, definitions: Sequence[str]) -> int:
-        """The steps of the files that use some definitions of a file."""
+    def users(self, path: str, definitions: Sequence[str]) -> list[str]:
+        """The files that use some definitions of a file."""
         wanted = {f"global {name}" for name in definitions}
 
         def uses(job: Job) -> bool:
             asked = self.first_bases[job.path].asked().get(path) if job.path != path else None
             return asked is None or not wanted or not wanted.isdisjoint(asked.split("\n"))
 
-        return sum(self.results[job.path].steps for job in self.readers(path) if uses(job))
+        return [job.path for job in self.readers(path) if uses(job)]
 
-    def verify(self, finding: Finding, edit: Suggestion, text: str, part: Job | None) -> Cure | None:
-        """Try an edit on every file that it concerns. `part` is all that it concerns of the finding's own."""
-        path = edit.location.path
-        others = [job for job in self.readers(path) if job.path != finding.start.path]
-        jobs = [part or self.jobs[finding.start.path], *others]
-        before = [self.results[job.path] for job in jobs]
-        if part:
-            (before[0],) = self._analyser.run([part], self.disk.texts, None, self._project)
-        after = self._analyser.run(jobs, {**self.disk.texts, path: text}, None, self._project)
+    def verify(self, finding: Finding, edit: Suggestion, text: str, jobs: Sequence[Job]) -> Cure | None:
+        before = [self.results[job.path] if job.focus is None else self._run([job], {})[0] for job in jobs]
+        after = self._run(jobs, {edit.location.path: text})
         self.bases += filter(None, map(self._analyser.basis_of, jobs))
         if not self.is_cured(finding, before, after):
             return None
         return Cure(edit, sorted(_faults(before).keys() - _faults(after).keys(), key=str))
+
+    def _run(self, jobs: Sequence[Job], texts: Mapping[str, str]) -> list[FileResult]:
+        return self._analyser.run(jobs, {**self.disk.texts, **texts}, None, self._project)
 
     @staticmethod
     def is_cured(finding: Finding, before: Sequence[FileResult], after: Sequence[FileResult]) -> bool:

@@ -170,6 +170,24 @@ def test_suggestions_outlast_an_edit_to_a_function_that_was_not_used(project, mo
     assert project.run("m.py").out == expected
 
 
+def test_a_test_that_is_inherited_from_a_file_outside_the_run_gets_its_suggestion(project):
+    project.write("model.py", "def score(q, k):\n    return q @ k\n")
+    project.write(
+        "base.py",
+        "import numpy as np, model\nclass Base:\n    def test_score(self):\n"
+        "        model.score(np.ones((8, self.width)), np.ones((10, self.width)))\n",
+    )
+    project.write("test_model.py", "from base import Base\nclass TestModel(Base):\n    width = 64\n")
+    assert "q @ k.T" in project.run("model.py", "test_model.py").out
+
+
+def test_a_fault_that_a_test_shows_is_not_guessed_at_too(project):
+    project.write("model.py", "def centre(x):\n    return x - x.mean(axis=1)\n")
+    project.write("test_model.py", "import numpy as np, model\ndef test_centre():\n    model.centre(np.ones((2, 3)))\n")
+    findings = json.loads(project.run("--format", "json").out)["findings"]
+    assert [each["rule"] for each in findings] == ["broadcast-mismatch"]
+
+
 def test_diff_is_a_format_of_its_own(project):
     project.write("m.py", project.CLEAN)
     assert project.run("--diff")[:2] == (0, "")
