@@ -5,6 +5,7 @@ from __future__ import annotations
 from itertools import zip_longest
 from typing import TYPE_CHECKING
 
+from shapelint.dims import Poly
 from shapelint.interpreter.contract import Note
 from shapelint.interpreter.domain.axes import Axes, Dim, Shape, Variadic, show
 from shapelint.interpreter.domain.values import Array
@@ -51,9 +52,16 @@ def check_symbolic(op: Op, a: Axes, b: Axes, distance: int) -> None:
         note = stray.note
         if isinstance(note, Reduced) and note.rank == len(part) and other.root in [each.root for each in note.dropped]:
             return  # a lost `keepdims` has a report of its own
-        home = _free_home(stray, part, whole)
+        home = _free_home(stray, part, whole) if _is_told_apart(other) else None
         if home is not None and op.holds(stray, "eq", other) is None:
             _report(op, part, whole, stray, other, f"index it with None until it lines up with axis {home}")
+
+
+def _is_told_apart(dim: Dim) -> bool:
+    """Whether a size is a number or has a name in the program. Any other may be the second side of a square."""
+    if not isinstance(dim.size, Poly):
+        return dim.size is not None
+    return all(each.name is not None and "[" not in each.name for each in dim.size.symbols)
 
 
 def _free_home(stray: Dim, part: Axes, whole: Axes) -> int | None:
