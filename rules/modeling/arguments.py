@@ -92,11 +92,19 @@ def _as_array(op: Op, value: Value, depth: int = 0) -> Array:
     )
     if depth < 32 and (is_listed or isinstance(value, Range)):
         return _stacked(op, to_items(op, value), depth)
+    if isinstance(value, Instance) and not depth and _takes_over(op, value):
+        raise Unsure
     if isinstance(value, Instance) and depth:  # an array of objects holds it, and we do not follow what that does
         escape(op.m, [value])
     if isinstance(value, (Instance, External, OpenShape)):  # the `.shape` of an unknown object may be anything
         return Array.of_unknown_shape(untracked("an object that is not known to be an array"))
     raise Unsure
+
+
+def _takes_over(op: Op, operand: Instance) -> bool:
+    """Whether its class has the library hand it any call that it is given to, which then has rules of its own."""
+    hooks = ("__torch_function__",) if op.library == "torch" else ("__array_function__", "__array_ufunc__")
+    return any(hook in cls.slots for cls in operand.cls.mro for hook in hooks)
 
 
 def _stacked(op: Op, items: Items, depth: int) -> Array:

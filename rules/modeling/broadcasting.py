@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 from itertools import zip_longest
 from typing import TYPE_CHECKING, NamedTuple, NoReturn
@@ -123,7 +124,8 @@ def _question_hypothesis(op: Op, a: Axes, b: Axes) -> None:
         op.fail("silent-broadcast", "a reduction lines up with the wrong axis")
     ours, theirs = ([getattr(axis, "size", None) for axis in axes[-2:]] for axes in (a, b))
     is_square = len(ours) == len(theirs) == 2 and (ours == theirs[::-1] or 1 in (len(set(ours)), len(set(theirs))))
-    if is_square and 1 not in ours + theirs:
+    is_cube = Counter(getattr(axis, "size", None) for axis in a) == Counter(getattr(axis, "size", None) for axis in b)
+    if (is_square or is_cube) and 1 not in ours + theirs:
         op.fail("rank-mismatch", "a matrix meets its transpose or a square one")
     for x, y in zip(a[::-1], b[::-1], strict=False):
         if isinstance(x, Dim) and isinstance(y, Dim):

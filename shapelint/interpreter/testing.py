@@ -68,6 +68,7 @@ class TestRun:
 
     def arguments(self, test: Function, decorators: Sequence[Value]) -> dict[str, Value]:
         """Set the test up, and give the values that there are for its parameters."""
+        self.m.path.is_one_case = self.cls is not test.owner  # each class that inherits it is a case
         names = [each.name for each in test.node.parameters if each.kind not in ("*", "**")][bool(self.cls) :]
         for mark in decorators:
             cases = mark.slots.get("cases") if isinstance(mark, Instance) and mark.cls is MARK else None

@@ -14,6 +14,7 @@ MISSED = {
     "gmm_mean_update",  # only one of the two sizes has a name, so the matrix may be square by design
     "single_spectrum_scaling",  # the 1 comes from a caller, and may be a batch of one
     "seismic_station_gather",  # an `except` might skip any item of the list
+    "sklearn_calibration_table",  # it needs a function of scikit-learn that has no model
 }
 
 

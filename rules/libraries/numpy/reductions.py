@@ -148,7 +148,11 @@ def minmax(
 def truth(
     op: Op, a: Array, axis: Ints | None = None, out: Value = None, keepdims: bool = False, *, where: Value = None
 ) -> Array:
-    return from_vector(op, a, _reduce(op, a, axis, keepdims, "bool", where))
+    result = _reduce(op, a, axis, keepdims, "bool", where)
+    if not result.axes and a.has_rank and 0 in [dim.size for dim in a.shape]:
+        result.contents = contents.of_items((Dim(int(op.function == "all")),))
+        return result
+    return from_vector(op, a, result)
 
 
 @model(shared("argmax argmin nanargmax nanargmin"), methods("argmax argmin"), padding=padding.reductions.reduction)

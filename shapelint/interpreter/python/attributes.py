@@ -62,17 +62,24 @@ def get(m: Machine, value: Value, name: str, node: ir.Node) -> Value:
         return Partial(External(_OF_CONSTANTS[name]), (value,))
     if name in ("real", "imag", "conjugate") and isinstance(value, (int, float, Dim, Scalar)):
         return _of_number(value, name)
+    if name in ("shape", "ndim", "size") and isinstance(value, (Dim, Scalar)):
+        _forget_number(m, node)
     if isinstance(value, Function) and name == "__name__":
         return value.node.name
     if isinstance(value, (Function, Partial)) and name == "__call__":
         return value
     if isinstance(value, Descriptor) and name in ("fget", "__func__", "fset"):
         return value.setter if name == "fset" else value.function
-    if isinstance(value, Descriptor) and name in ("setter", "deleter"):
-        return Native(lambda call: Descriptor(value.kind, value.function, call.args[0]) if name == "setter" else value)
+    if isinstance(value, Descriptor) and name in ("getter", "setter", "deleter"):
+        return Native(lambda call: _with_accessor(value, name, call.args[0]))
     if isinstance(value, (Field, Extension)) and value.cls:
         return _library_member(m, f"{value.cls}.{name}", value, node)
     return Unknown(untracked("an attribute that is not known"))
+
+
+def _with_accessor(descriptor: Descriptor, role: str, function: Value) -> Descriptor:
+    getter = function if role == "getter" else descriptor.function
+    return Descriptor(descriptor.kind, getter, function if role == "setter" else descriptor.setter)
 
 
 def _external(m: Machine, name: str) -> Value:
@@ -89,6 +96,13 @@ def _of_number(number: int | float | Dim | Scalar, name: str) -> Value:
     if name == "conjugate":
         return Native(lambda _: Scalar("complex") if is_complex else number)
     return Scalar("float") if is_complex else number if name == "real" else Scalar("number")
+
+
+def _forget_number(m: Machine, node: ir.Node) -> None:
+    """Code that asks a variable for its shape is ready for an array there, whatever its annotation says."""
+    scope = m.path.frame.scope
+    if isinstance(node, ir.Attribute) and isinstance(node.value, ir.Name) and node.value.name in scope.slots:
+        m.heap.write(scope, node.value.name, Unknown(untracked("a number that is used as an array")))
 
 
 def _of_builtin(m: Machine, receiver: List | Dict | str | tuple[Value, ...] | OpenShape, name: str) -> Value:
@@ -158,9 +172,7 @@ def _bound(m: Machine, member: Value, receiver: Value, cls: Class, node: ir.Node
     """A class's member as seen through an instance, or through the class if `receiver` is None."""
     if isinstance(member, Descriptor):
         if member.kind in ("property", "cached_property"):
-            return (
-                calls.call(m, member.function, (receiver,), {}, node) if receiver else Unknown(untracked("a property"))
-            )
+            return calls.call(m, member.function, (receiver,), {}, node) if receiver else member
         return member.function if member.kind == "staticmethod" else Partial(member.function, (cls,))
     if isinstance(member, External) and any(member.name.rpartition(".")[0] == base.name for base in cls.mro):
         return _library_member(m, member.name, receiver, node) if receiver else member
@@ -242,7 +254,7 @@ def _of_class(m: Machine, value: Class | Super, name: str, node: ir.Node) -> Val
         cls.scope
         and cls.scope.kind == "lazy module"
         and name in m.outline(cls.scope.unit, "attributes").tree.assigned_attributes
-        and not m.heap.has_written(cls, name)
+        and not (m.heap.has_written(cls, name) or (isinstance(member, Descriptor) and member.kind == "property"))
     ):
         member = Unknown(changed(f"the member `{name}`"))
     return _bound(m, member, receiver, cls, node)
@@ -291,5 +303,12 @@ def put_plainly(m: Machine, target: Instance, name: str, value: Value, node: ir.
         calls.call(m, member.setter, (target, value), {}, node)
     elif isinstance(member, Instance) and (setter := special(m, member, "__set__", node)):
         calls.call(m, setter, (target, value), {}, node)
+    elif isinstance(member, Unknown) and _is_defined(target.cls, name):  # its decorator may have made a property
+        escape(m, [value])
+        expose_to_methods(m, target)
     else:
         update(m, target, name, value)
+
+
+def _is_defined(cls: Class, name: str) -> bool:
+    return any(each.defined.node and each.defined.node.name == name for base in cls.mro for each in base.members)

@@ -187,12 +187,18 @@ def compare_sizes(m: Machine, left: Dim, relation: str, right: Dim, node: ir.Nod
         return Test()
     known = m.path.facts.holds(claim)
     if known is not None:
-        return known
+        return Test((claim,), (claim.negated(),)) if m.path.is_in_callee and _is_presumed(left, right) else known
     if (exported := m.library.staging.compare_symbolic(m, claim, node)) is not None:
         return exported
     size = m.path.facts.simplify(claim.size)
     kinds = {symbol.kind for symbol in size.symbols} if isinstance(size, Poly) else set()
     return Test((claim,), (claim.negated(),), free=Kind.COUNTER in kinds or kinds.issubset(_FREE_KINDS))
+
+
+def _is_presumed(left: Dim, right: Dim) -> bool:
+    """Whether the answer rests on the presumption that an axis is not empty, which code that asks does not share."""
+    size = right.size if left.size == 0 else left.size if right.size == 0 else None
+    return isinstance(size, Poly) and any(each.kind is Kind.INFERRED and each.minimum for each in size.symbols)
 
 
 def compare(m: Machine, left: Value, relation: str, right: Value, node: ir.Node) -> Value:

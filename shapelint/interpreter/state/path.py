@@ -124,7 +124,7 @@ class Path:
         self.context: dict[Key[Any], Any] = {}
         self.defined: list[Definition] = []  # by the entry point, or by the class body that is being run
         self.unrolling = 0
-        self.is_one_case = False  # it runs a test on one of several sets of parameters
+        self.is_one_case = False  # it runs a test on one of several sets of parameters, or for one subclass
         self.muted = False
         self.expecting_failure = False
 
