@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import NoReturn
 
-from shapelint.dims import Facts, Kind, conflict, maximum, minimum
+from shapelint.dims import Facts, Kind, Poly, Size, conflict, maximum, minimum
 from shapelint.interpreter.contract import Note, Site
 from shapelint.interpreter.declared.documentation import SUPPOSED
 from shapelint.interpreter.domain.axes import Axes, Dim, Shape, Variadic, combine, fresh, peel, show, variadic_at
@@ -177,8 +177,8 @@ class Op:
         x, y = m.path.facts.simplify(a.size), m.path.facts.simplify(b.size)
         if 0 in (x, y) and not (isinstance(x, int) and isinstance(y, int)):
             return None  # a symbolic axis is only presumed not to be empty
-        if (supposition := m.context(SUPPOSED)) and supposition.links_inputs and isinstance((a - b).size, int):
-            return None  # as for weights that are said to be `(features,)`, and end with an intercept
+        if (supposition := m.context(SUPPOSED)) and supposition.links_inputs and _is_rough(x, y):
+            return None
         witness = conflict(m.path.facts, x, y, broadcast=broadcast, free=not m.path.guard.may_tie_sizes)
         if witness is None or not broadcast or (self.holds(a, "ne", 1) and self.holds(b, "ne", 1)):
             return witness
@@ -327,6 +327,13 @@ class Op:
 def call_method(call: Invocation, owner: Value, name: str, /, *args: Value, **kwargs: Value) -> Value:
     """Call a method as the program would, so that a subclass's own is the one that runs."""
     return calls.call(call.m, attributes.get(call.m, owner, name, call.node), args, kwargs, call.node)
+
+
+def _is_rough(x: Size, y: Size) -> bool:
+    """Whether prose may be to blame: it leaves out an intercept, or gives two factors of a product one name."""
+    if not (isinstance(x, Poly) and isinstance(y, Poly)):
+        return False
+    return x.terms == y.terms or (x.atom is None and y.atom is None)
 
 
 def _filled(message: str, first: object, second: object) -> str:

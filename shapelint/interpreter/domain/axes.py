@@ -200,6 +200,11 @@ class Variadic(Entity):
         axes = self._axes
         return tuple(axes[i - count] if i not in axes and i - count in axes else self.at(i) for i in range(count))
 
+    def twins(self, count: int) -> list[tuple[Dim, Dim]]:
+        """If it has so many axes, those that have been asked for from both ends."""
+        axes = self._axes
+        return [(axes[i], axes[i - count]) for i in range(count) if i in axes and i - count in axes]
+
     def part(self, front: int, back: int) -> Variadic:
         """These axes without some at each end."""
         if not front and not back:

@@ -255,6 +255,8 @@ class Machine:
                 if type(axis.size) is Poly and (simpler := self.simplify(axis)) is not axis:
                     settled = (*settled[:position], simpler, *settled[position + 1 :])
             elif (expanded := axis.expand(self.path.facts)) is not None:
+                for first, second in axis.twins(len(expanded)):
+                    self.assume(first, "eq", second)
                 settled = (*settled[:position], *map(self.simplify, expanded), *settled[position + 1 :])
         return settled
 
