@@ -26,9 +26,9 @@ from shapelint.interpreter.state.fuel import MAX_DEPTH, NO_LIMIT_MET
 from shapelint.interpreter.state.machine import Machine
 from shapelint.interpreter.state.path import Frame, Guard, PathEnded
 
-CHEAPEST = 80  # the steps below which a call is quicker to run than to look up
-STEPS_PER_ENTITY = 3  # about what it costs to describe one
-STAKE = 0.02  # the share of a function's steps that may go on looking it up in vain
+CHEAPEST = 50  # the steps below which a call is quicker to run than to look up
+STEPS_PER_ENTITY = 2  # about what it costs to describe one
+STAKE = 0.1  # the share of a function's steps that may go on looking it up in vain
 MOST_KEPT = 200  # for one function
 
 
