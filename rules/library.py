@@ -6,6 +6,7 @@ import os
 from collections.abc import Callable
 from functools import cache
 from importlib import import_module
+from operator import methodcaller
 from typing import cast
 
 from shapelint.dims import Poly
@@ -64,7 +65,7 @@ def _find(name: str) -> Value:
 
 @cache
 def _is_namespace(name: str) -> bool:
-    return any(known.startswith(f"{name}.") for known in REGISTRY)
+    return any(map(methodcaller("startswith", f"{name}."), REGISTRY))
 
 
 class _Library:

@@ -65,6 +65,7 @@ class Cache:
         """Delete the oldest entries that do not fit in `MAX_CACHE_BYTES`."""
         if not self._has_grown:
             return
+        self._has_grown = False
         with contextlib.suppress(OSError), os.scandir(self._folder) as listing:
             files = [(f.stat(follow_symlinks=False), f.path) for f in listing if _OWN_FILE.fullmatch(f.name)]
             total = 0

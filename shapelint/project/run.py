@@ -50,7 +50,7 @@ class Analyser:
         self._checker: Checker | None = None
         self._show_life: Callable[[], None] = lambda: None  # for work that finishes none of the jobs
         self._outside: dict[tuple[str, Reliance], list[Change]] = {}  # by the file that relied on it
-        # Set while one file is being typed in: what the others do to it is then not looked up again.
+        # Set while one file is typed in or has edits tried: what the others do to it is then not looked up again.
         self.are_others_unchanged = False
         self.checkpoint: Callable[[], None] = lambda: None  # is called often in this process, and may raise Cancelled
 

@@ -48,7 +48,7 @@ class Code:
         start, end = (location.line, location.column), (location.end_line, location.end_column)
         found = None
         for node in self.parents:  # outermost first
-            if isinstance(node, ast.expr | ast.stmt) and (location.cell or node.lineno <= location.line):
+            if isinstance(node, ast.expr | ast.stmt) and (location.cell or _has_line(node, location.line)):
                 own = self.location(self.span(node))
                 if (
                     own.cell == location.cell
@@ -116,3 +116,7 @@ class Code:
     def _place(self, offset: int) -> tuple[int, int]:
         line = bisect_right(self._starts, offset)
         return line, offset - self._starts[line - 1] + 1
+
+
+def _has_line(node: ast.expr | ast.stmt, line: int) -> bool:
+    return node.lineno <= line <= (node.end_lineno or line)

@@ -49,6 +49,7 @@ class Trials:
         self.cache = None if self.disk.texts else analyser.cache
         self.work = 0  # in steps, as if nothing were cached
         self._analyser = analyser
+        analyser.are_others_unchanged = True  # or each trial would read the whole project again
         self._project = project
 
     def as_found(self, reported: Finding) -> Finding:
