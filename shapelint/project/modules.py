@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from shapelint.interpreter.contract import Unit
+from shapelint.project.disk import UNSAVED
 from shapelint.project.sources import Source
 from shapelint.project.stores import Trees
 from shapelint.report.finding import Location
@@ -46,6 +47,7 @@ class Modules:
         self._trees = trees
         self._decoder = msgspec.msgpack.Decoder(ir.Module)
         self._recent: OrderedDict[tuple[str, str, bool], Module] = OrderedDict()
+        self._unsaved: dict[str, tuple[str, str, bool]] = {}  # by path, the key of its latest unsaved version
         self._characters = 0
         self._syntaxes: dict[str, Syntaxes] = {}  # by path, the latest last
 
@@ -96,8 +98,11 @@ class Modules:
 
     def _keep(self, module: Module) -> Module:
         key = module.source.path, module.digest, module.documentation
-        if key in self._recent:
-            self._characters -= len(self._recent.pop(key).source.code)
+        outdated = key
+        if UNSAVED in module.digest:  # each keystroke makes one
+            outdated, self._unsaved[module.source.path] = self._unsaved.get(module.source.path, key), key
+        for each in {key, outdated} & self._recent.keys():
+            self._characters -= len(self._recent.pop(each).source.code)
         self._recent[key] = module
         self._characters += len(module.source.code)
         while self._characters > MAX_CHARACTERS_KEPT:
