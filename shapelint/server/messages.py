@@ -60,6 +60,11 @@ def action(edit: Suggestion, finding: Finding | None, places: Places) -> lsp.Cod
         title=title[0].upper() + title[1:],
         kind=(lsp.CodeActionKind.QuickFix if finding else lsp.CodeActionKind.RefactorRewrite).value,
         diagnostics=[diagnostic(finding, places)] if finding else None,
-        is_preferred=bool(finding and finding.suggestions == (edit,)),
+        is_preferred=bool(finding and _edits_in_place(finding) == [edit]),
         edit=lsp.WorkspaceEdit(changes={target.uri: [lsp.TextEdit(target.range, edit.replacement)]}),
     )
+
+
+def _edits_in_place(finding: Finding) -> list[Suggestion]:
+    """Its suggestions, less those that change a caller in another file."""
+    return [each for each in finding.suggestions if each.location.path == finding.location.path]
