@@ -8,7 +8,7 @@ from operator import attrgetter
 from typing import Any, NamedTuple
 
 from shapelint.interpreter.contract import Note
-from shapelint.interpreter.domain.axes import Dim, chain
+from shapelint.interpreter.domain.axes import chain
 from shapelint.interpreter.domain.containers import List, Many
 from shapelint.interpreter.domain.objects import Instance
 from shapelint.interpreter.domain.reasons import FAILED, Cause, Reason, untracked
@@ -125,7 +125,7 @@ class Model:
                 del given[name]
         op.parameter = None
         declared = packages.package(op.name)
-        if declared and declared.has_odd_empties and any(map(_is_empty, op.operands)):
+        if declared and declared.has_odd_empties and any(each.is_empty for each in op.operands):
             raise Unsure
         if extra:
             args = [given.pop(name) for name in signature.positional]
@@ -158,10 +158,6 @@ class Model:
         if self.function.__annotations__.get("return") == "Array":
             return _finish(op, Array.of_unknown_shape(reason), False)
         return Unknown(reason)
-
-
-def _is_empty(array: Array) -> bool:
-    return any(isinstance(axis, Dim) and axis.size == 0 for axis in array.axes)
 
 
 def _why_unknown(op: Op) -> Reason:

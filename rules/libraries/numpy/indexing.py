@@ -218,7 +218,7 @@ def check_bounds(
 ) -> None:
     """Report an index that is surely out of range. JAX clamps it, or drops the update, and runs on."""
     known = index.contents
-    if not (known and known.low and known.high) or any(getattr(axis, "size", None) == 0 for axis in index.axes):
+    if not (known and known.low and known.high) or index.is_empty:
         return
     limit = size + 1 if end_included else size
     is_high = op.holds(known.high, "ge", limit)

@@ -149,7 +149,7 @@ def truth(
     op: Op, a: Array, axis: Ints | None = None, out: Value = None, keepdims: bool = False, *, where: Value = None
 ) -> Array:
     result = _reduce(op, a, axis, keepdims, "bool", where)
-    if not result.axes and a.has_rank and 0 in [dim.size for dim in a.shape]:
+    if not result.axes and a.has_rank and a.is_empty:
         result.contents = contents.of_items((Dim(int(op.function == "all")),))
         return result
     return from_vector(op, a, result)

@@ -296,6 +296,11 @@ class Array(Forgetful):
         return variadic_at(self.axes) is None
 
     @property
+    def is_empty(self) -> bool:
+        """Whether an axis surely has size 0."""
+        return any(isinstance(axis, Dim) and axis.size == 0 for axis in self.axes)
+
+    @property
     def is_vague(self) -> bool:
         """Whether neither its rank nor any of its sizes is known."""
         if self.is_blank or self.has_rank:

@@ -229,8 +229,11 @@ def in_place(m: Machine, name: str, left: Value, right: Value, node: ir.Node) ->
     """The new value of `left` after `left += right` and the like."""
     if isinstance(left, Array):
         left.forget_contents(m.heap)
-        may_be_sparse = isinstance(right, Unknown) and not m.library.implies_array(m, right, "__add__")
-        if isinstance(right, (*_ARRAY_LIKE, Unknown)) and not (name == "mul" and may_be_sparse and len(left.axes) == 2):
+        # A sparse matrix makes `*=` a matrix product.
+        may_be_product = name == "mul" and len(left.axes) == 2
+        if isinstance(right, _ARRAY_LIKE) or (
+            isinstance(right, Unknown) and (not may_be_product or m.library.implies_array(m, right, "__add__"))
+        ):
             return calls.call_model(m, m.library.member_name(m, left, f"__i{name}__"), (left, right), node)
     elif isinstance(left, Instance) and (method := attributes.special(m, left, f"__i{name}__", node)):
         return calls.call(m, method, (right,), {}, node)

@@ -268,7 +268,7 @@ def _use_through(m: Machine, cls: Class, method: Function) -> ReceiverUse | None
 
 def _is_placeholder(value: Value) -> bool:
     if isinstance(value, Array):
-        return any(getattr(axis, "size", None) == 0 for axis in value.axes)
+        return value.is_empty
     return value is None or (type(value) is int and value == 0) or awaits_filling(value)
 
 
